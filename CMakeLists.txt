@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(scalyc VERSION 0.1.0 LANGUAGES C CXX)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Dependencies)
+include(Library)
+
+# A folder may depend only on those before it.
+foreach(folder support units data syntax ir analysis interp transform derive check interface passes emit_c emit_llvm driver)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/lib/${folder}/CMakeLists.txt")
+    add_subdirectory(lib/${folder})
+  endif()
+endforeach()

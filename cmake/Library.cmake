@@ -1,0 +1,29 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+enable_testing()
+
+add_library(scalyc_common INTERFACE)
+target_include_directories(scalyc_common INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_include_directories(scalyc_common SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+# Constant folding must round as the generated code does, so nothing may be contracted.
+target_compile_options(scalyc_common INTERFACE
+  -Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -ffp-contract=off)
+target_link_libraries(scalyc_common INTERFACE fmt::fmt LLVMSupport)
+
+# scalyc_library(NAME [dependency...]) builds the current folder's sources as scalyc_NAME,
+# and those of test/unit/NAME as its test, NAME_test.
+function(scalyc_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(scalyc_${name} STATIC ${sources})
+  target_link_libraries(scalyc_${name} PUBLIC scalyc_common ${ARGN})
+  file(GLOB tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/test/unit/${name}/*.cpp")
+  if(tests)
+    add_executable(${name}_test ${tests})
+    target_link_libraries(${name}_test PRIVATE scalyc_${name} GTest::gtest_main)
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")
+    add_test(NAME unit/${name} COMMAND ${name}_test)
+  endif()
+endfunction()

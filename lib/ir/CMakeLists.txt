@@ -1,0 +1,1 @@
+scalyc_library(ir scalyc_support)

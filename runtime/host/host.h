@@ -1,0 +1,50 @@
+/* What a program needs of the machine that it runs on. The interpreter, the JIT and executables share this code. */
+#ifndef SCALY_HOST_H
+#define SCALY_HOST_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The program's arguments, without its own name. They must outlive it. */
+void scaly_set_arguments(int count, const char* const* arguments);
+
+void scaly_print_text(const char* text);
+/* `format` is a printf conversion for a long long, such as "%5lld". */
+void scaly_print_int(const char* format, int64_t value);
+/* `format` is a printf conversion such as "%.12g". A nan prints without a sign. With `mark_float`, a finite number
+   that shows no "." or "e" gets ".0". */
+void scaly_print_float(const char* format, bool mark_float, double value);
+
+/* Each leaves `*value` alone if there is no such argument, and gives false if it is not of that type. */
+bool scaly_int_argument(int64_t index, int64_t* value);
+bool scaly_float_argument(int64_t index, double* value);
+bool scaly_bool_argument(int64_t index, bool* value);
+
+/* Monotonic seconds. */
+double scaly_clock(void);
+
+/* Writes a run-time error to standard error, after all that was printed. */
+void scaly_report_error(const char* text);
+/* Adds lines to its call chain. Past the first few dozen calls it writes "  ..." once, and then nothing. */
+void scaly_report_callers(const char* text);
+
+/* A heap lists its blocks, newest first, in SCALY_HEAP_WORDS words that start as zeros. */
+enum { SCALY_HEAP_WORDS = 4 };
+/* Uninitialised and aligned to 64 bytes, or null if there is no room. */
+void* scaly_allocate(int64_t* heap, int64_t count, int64_t element_size);
+void scaly_free(int64_t* heap, void* block);
+/* Blocks that are allocated from now on are newer than the result. All blocks are newer than 0. */
+int64_t scaly_heap_mark(int64_t* heap);
+/* Spares from the next sweep the block newer than `mark`, if any, that `address` points into or just past. */
+void scaly_heap_keep(int64_t* heap, int64_t mark, const void* address);
+/* Frees the blocks newer than `mark` that were not spared. A sweep of mark 0 gives all memory back to the system. */
+void scaly_heap_sweep(int64_t* heap, int64_t mark);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
