@@ -5,6 +5,8 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)
 include(Library)
 
+add_subdirectory(runtime/host)
+
 # A folder may depend only on those before it.
 foreach(folder support units data syntax ir analysis interp transform derive check interface passes emit_c emit_llvm driver)
   if(EXISTS "${PROJECT_SOURCE_DIR}/lib/${folder}/CMakeLists.txt")

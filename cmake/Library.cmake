@@ -13,17 +13,21 @@ target_compile_options(scalyc_common INTERFACE
   -Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -ffp-contract=off)
 target_link_libraries(scalyc_common INTERFACE fmt::fmt LLVMSupport)
 
-# scalyc_library(NAME [dependency...]) builds the current folder's sources as scalyc_NAME,
-# and those of test/unit/NAME as its test, NAME_test.
+# scalyc_test(NAME) builds the sources in test/unit/NAME as NAME_test, the test of scalyc_NAME.
+function(scalyc_test name)
+  file(GLOB tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/test/unit/${name}/*.cpp")
+  if(tests)
+    add_executable(${name}_test ${tests})
+    target_link_libraries(${name}_test PRIVATE scalyc_${name} scalyc_common GTest::gtest_main)
+    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")
+    add_test(NAME unit/${name} COMMAND ${name}_test)
+  endif()
+endfunction()
+
+# scalyc_library(NAME [dependency...]) builds the current folder's sources as scalyc_NAME, with its test.
 function(scalyc_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(scalyc_${name} STATIC ${sources})
   target_link_libraries(scalyc_${name} PUBLIC scalyc_common ${ARGN})
-  file(GLOB tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/test/unit/${name}/*.cpp")
-  if(tests)
-    add_executable(${name}_test ${tests})
-    target_link_libraries(${name}_test PRIVATE scalyc_${name} GTest::gtest_main)
-    set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")
-    add_test(NAME unit/${name} COMMAND ${name}_test)
-  endif()
+  scalyc_test(${name})
 endfunction()

@@ -1,0 +1,5 @@
+add_library(scalyc_host STATIC arguments.c clock.c heap.c print.c)
+set_target_properties(scalyc_host PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(scalyc_host PUBLIC .)
+target_compile_options(scalyc_host PRIVATE -Wall -Wextra -Wshadow -Werror)
+scalyc_test(host)

@@ -1,0 +1,9 @@
+#include <time.h>
+
+#include "host.h"
+
+double scaly_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
