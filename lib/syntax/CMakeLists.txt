@@ -1,0 +1,1 @@
+scalyc_library(syntax scalyc_support)
