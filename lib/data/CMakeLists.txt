@@ -1,0 +1,1 @@
+scalyc_library(data scalyc_support)
