@@ -181,8 +181,8 @@ APPROXIMATIONS = (
         Form(0, 1, 7), Form(0, 1, 12),
     ),
     Approximation(
-        "log_erfc_polynomial", "x", "erf(1 + x) = 1 - exp(P(x))",
-        lambda x: mp.log(mp.erfc(1 + x)), lambda x: mp.erfc(1 + x),
+        "log_erfc_polynomial", "x", "erf(1 + x) = 1 - exp(P(x) - 2)",
+        lambda x: mp.log(mp.erfc(1 + x)) + 2, lambda x: mp.erfc(1 + x),
         Form(0, 3, 7), Form(0, 5, 17),
     ),
 )  # fmt: skip
@@ -335,7 +335,7 @@ def two_over_pi_table() -> Iterator[str]:
 
 def constants_file() -> Iterator[str]:
     """Yield the lines of constants.apsi."""
-    yield "# Constants. Those in parts sum to more precision than `like` has; their short leading parts multiply exactly."
+    yield "# Constants. Those in parts are more precise than `like`, and their short leading parts multiply exactly."
     yield NOTICE
     yield ""
     for name, value in (
