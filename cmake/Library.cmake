@@ -16,7 +16,7 @@ target_link_libraries(scalyc_common INTERFACE fmt::fmt LLVMSupport)
 # scalyc_test(NAME) builds the sources in test/unit/NAME as NAME_test, the test of scalyc_NAME.
 function(scalyc_test name)
   file(GLOB tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/test/unit/${name}/*.cpp")
-  if(tests)
+  if(BUILD_TESTING AND tests)
     add_executable(${name}_test ${tests})
     target_link_libraries(${name}_test PRIVATE scalyc_${name} scalyc_common GTest::gtest_main)
     set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test")
