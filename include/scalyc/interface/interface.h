@@ -11,8 +11,11 @@ namespace scalyc::interface {
 
 struct Buffer {
   ir::Port port;
-  std::string name;    // within its entry: "x", "energy_" or "state_in"
-  std::string prefix;  // of its type, macros and tables: "step_state_in"
+  std::string name;                        // within its entry: "x", "energy_" or "state_in"
+  std::string prefix;                      // of its type, macros and tables: "step_state_in"
+  std::vector<std::string> offset_macros;  // one for each leaf of a record
+
+  std::string type() const { return prefix + "_t"; }
 };
 
 struct Entry {

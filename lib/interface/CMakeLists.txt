@@ -1,0 +1,1 @@
+scalyc_library(interface scalyc_ir)
