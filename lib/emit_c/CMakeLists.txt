@@ -1,0 +1,1 @@
+scalyc_library(emit_c scalyc_interface)

@@ -1,0 +1,359 @@
+#include "function_body.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
+#include "block_writer.h"
+#include "scalars.h"
+
+namespace scalyc::emit_c {
+namespace {
+
+using ir::Instruction;
+using ir::Op;
+using ir::Scalar;
+using ir::Type;
+using ir::ValueId;
+using ir::ValueSpan;
+using Kind = ir::Value::Kind;
+
+constexpr std::string_view unlikely_macro = R"(#if defined(__GNUC__)
+#define SCALY_UNLIKELY(condition) __builtin_expect(condition, 0)
+#else
+#define SCALY_UNLIKELY(condition) (condition)
+#endif
+)";
+
+// Each value is a variable that is set once. The results of an If and the carried values of a loop are assigned to.
+class BodyEmitter {
+ public:
+  BodyEmitter(ModuleEmitter& emitter, ir::FunctionId id)
+      : emitter_(emitter),
+        vocabulary_(emitter.vocabulary()),
+        vectors_(emitter.vectors()),
+        id_(id),
+        function_(emitter.module()[id]),
+        variables_(function_.values.size()) {}
+
+  FunctionBody run() {
+    survey();
+    std::vector<std::string> parameters =
+        function_.linkage == ir::Linkage::Entry ? receive_entry_parameters() : receive_parameters();
+    emit_region(function_.body);
+    if (!function_.results().empty()) emit_return(function_.results());
+    out_.discard_unread();
+    return {std::move(parameters), out_.take_text()};
+  }
+
+ private:
+  struct Variable {
+    std::string name;
+    Type held;
+    std::string cast;  // to the IR's type, for an entry's parameter that C declares otherwise
+  };
+
+  void survey() {
+    function_.walk([&](const Instruction& instruction) {
+      if (instruction.op == Op::Call && emitter_.module()[instruction.callee()].linkage != ir::Linkage::Internal)
+        out_.reserve(emitter_.module()[instruction.callee()].name);
+      if (instruction.op == Op::Load) widest_access_ = std::max(widest_access_, bytes_of(instruction.result()));
+      if (instruction.op == Op::Store) widest_access_ = std::max(widest_access_, bytes_of(instruction.operands[2]));
+    });
+  }
+
+  int64_t bytes_of(ValueId value) const {
+    return function_.type(value).lanes * ir::size_in_bytes(function_.type(value).scalar);
+  }
+
+  std::string type_of(ValueId value) { return emitter_.variable_type(id_, value); }
+
+  const std::string& declare(ValueId value) {
+    variables_[value] = {out_.declare(function_[value].name), vectors_.held_type(function_.type(value))};
+    return variables_[value].name;
+  }
+
+  void define(ValueId value, std::string_view expression) {
+    std::string type = type_of(value);
+    type = function_.type(value).is_buffer ? type + " const" : "const " + type;
+    out_.line(fmt::format("{} {} = {};", type, declare(value), expression));
+  }
+
+  std::string text_of(ValueId id) {
+    const ir::Value& value = function_[id];
+    if (value.kind == Kind::Constant)
+      return value.type.is_buffer ? fmt::format("(({})NULL)", type_of(id))
+                                  : vocabulary_.literal(value.type.scalar, value.payload);
+    if (value.kind == Kind::Table) {
+      std::string address = emitter_.table_address(value.table());
+      return emitter_.buffers().is_written(id_, id) ? fmt::format("(({}){})", type_of(id), address) : address;
+    }
+    const Variable& variable = variables_[id];
+    return variable.cast.empty() ? variable.name : fmt::format("(({}){})", variable.cast, variable.name);
+  }
+
+  // The value, for a use that compilers do not count as reading it.
+  Operand mention(ValueId id) {
+    const ir::Value& value = function_[id];
+    bool is_constant = value.kind == Kind::Constant;
+    return {.text = text_of(id),
+            .type = value.type,
+            .held = value.kind < Kind::Constant ? variables_[id].held : vectors_.held_type(value.type),
+            .constant = is_constant ? std::optional(value.payload) : std::nullopt,
+            .range = value.range,
+            // An address may have been stored as any type of pointer.
+            .is_punned = value.type.scalar == Scalar::Address || emitter_.buffers().is_punned(id_, id)};
+  }
+
+  Operand read(ValueId id) {
+    out_.mark_read(variables_[id].name);
+    return mention(id);
+  }
+
+  llvm::SmallVector<Operand, 3> read(ValueSpan values) {
+    llvm::SmallVector<Operand, 3> operands;
+    for (ValueId value : values) operands.push_back(read(value));
+    return operands;
+  }
+
+  // An expression of the value's variable_type.
+  std::string pass(ValueId value) {
+    Operand operand = read(value);
+    return operand.type.is_vector() ? vectors_.as(operand, vectors_.held_type(operand.type)) : operand.text;
+  }
+
+  std::string copy_of(ValueId value) {
+    std::string name = out_.declare(function_[value].name);
+    out_.line(fmt::format("{} const {} = {};", type_of(value), name, pass(value)));
+    out_.mark_read(name);
+    return name;
+  }
+
+  std::vector<std::string> receive_parameters() {
+    std::vector<std::string> names;
+    for (ValueId parameter : function_.parameters()) {
+      if (!function_.type(parameter).is_vector()) {
+        names.push_back(declare(parameter));
+        continue;
+      }
+      out_.mark_read(names.emplace_back(out_.declare(function_[parameter].name)));
+      define(parameter, '*' + names.back());
+    }
+    return names;
+  }
+
+  std::vector<std::string> receive_entry_parameters() {
+    std::vector<std::string> names = {"arg", "res", "iw", "w", "mem"};
+    for (auto [parameter, name] : llvm::zip_equal(function_.parameters(), names)) {
+      Type type = function_.type(parameter);
+      out_.declare_as(name);
+      variables_[parameter] = {name, type, type.is_buffer && !ir::is_float(type.scalar) ? type_of(parameter) : ""};
+    }
+    return names;
+  }
+
+  void emit_region(ir::RegionId region) {
+    for (ir::InstructionId id : function_[region].body) emit(function_[id]);
+  }
+
+  void emit(const Instruction& instruction) {
+    switch (instruction.op) {
+      case Op::Alloc: return emit_alloc(instruction);
+      case Op::View: return define(instruction.result(), view(instruction));
+      case Op::Store: return emit_store(instruction);
+      case Op::If: return emit_if(instruction);
+      case Op::For: return emit_for(instruction);
+      case Op::Repeat: return emit_repeat(instruction);
+      case Op::Call: return emit_call(instruction);
+      case Op::Exit: return emit_return(instruction.operands);
+      case Op::Detach:
+      case Op::Copy:
+      case Op::Check: throw CompilerBug(fmt::format("{} reached the C emitter", ir::info(instruction.op).name));
+      default: return emit_expression(instruction);
+    }
+  }
+
+  void emit_expression(const Instruction& instruction) {
+    ValueId result = instruction.result();
+    if (!function_.type(result).is_vector() && !function_.type(instruction.operands[0]).is_vector())
+      return define(result, scalar_expression(instruction, read(instruction.operands)));
+    // A shuffle may pick nothing from one of its vectors.
+    llvm::SmallVector<Operand, 3> operands;
+    for (auto [index, operand] : llvm::enumerate(instruction.operands))
+      operands.push_back(instruction.op == Op::Shuffle && !is_picked_from(instruction, index) ? mention(operand)
+                                                                                              : read(operand));
+    auto [statement, held] = vectors_.define(declare(result), instruction.op, operands, function_.type(result));
+    variables_[result].held = held;
+    out_.line(statement);
+  }
+
+  bool is_picked_from(const Instruction& shuffle, size_t operand) const {
+    unsigned width = function_.type(shuffle.operands[0]).lanes;
+    return llvm::any_of(llvm::drop_begin(shuffle.operands, 2),
+                        [&](ValueId pick) { return function_[pick].payload / width == operand; });
+  }
+
+  std::string scalar_expression(const Instruction& instruction, Operands operands) {
+    ValueId result = instruction.result();
+    const Operand& first = operands.front();
+    switch (instruction.op) {
+      case Op::Reinterpret:
+        return fmt::format("({})({}void*){}", type_of(result),
+                           emitter_.buffers().is_written(id_, result) ? "" : "const ", first.text);
+      case Op::Load:
+        if (!function_.type(result).is_buffer) return scalar_load(vocabulary_, first, operands[1].text);
+        if (const Variable& array = variables_[instruction.operands[0]]; !array.cast.empty())  // arg or res
+          return fmt::format("({}){}[{}]", type_of(result), array.name, operands[1].text);
+        return fmt::format("({}){}", type_of(result), scalar_load(vocabulary_, first, operands[1].text));
+      case Op::IsNull: return null_test(instruction.operands[0]);
+      case Op::Overlaps: return overlap_test(vocabulary_, operands);
+      default: return scalar_arithmetic(vocabulary_, instruction.op, operands, function_.type(result));
+    }
+  }
+
+  std::string null_test(ValueId buffer) {
+    // Compilers warn when an array is compared with NULL.
+    bool is_pointer = function_[buffer].kind < Kind::Constant && function_.definition(buffer, Op::Alloc) == nullptr;
+    return is_pointer ? variables_[buffer].name + " == NULL" : fmt::format("(uintptr_t){} == 0", text_of(buffer));
+  }
+
+  // C does not allow even 0 to be added to a null pointer, and only an empty view can be of one.
+  std::string view(const Instruction& instruction) {
+    std::string buffer = read(instruction.operands[0]).text;
+    Operand offset = read(instruction.operands[1]);
+    if (offset.constant == 0U) return buffer;
+    if (offset.constant || function_.integer(instruction.operands[2]) > 0)
+      return fmt::format("{} + {}", buffer, offset.text);
+    return fmt::format("{1} == 0 ? {0} : {0} + {1}", buffer, offset.text);
+  }
+
+  void emit_alloc(const Instruction& instruction) {
+    constexpr int64_t smallest_register = 16;
+    constexpr int64_t cache_line = 64;
+    std::optional<int64_t> count = function_.integer(instruction.operands[0]);
+    if (!count) throw CompilerBug("an array of run-time size reached the C emitter");
+    Scalar element = function_.type(instruction.result()).scalar;
+    // A vector that straddles two cache lines takes twice as long to move.
+    bool is_aligned = vocabulary_.dialect() == Dialect::Gnu && widest_access_ >= smallest_register &&
+                      *count * ir::size_in_bytes(element) >= widest_access_;
+    out_.line(fmt::format(
+        "{} {}[{}]{};", vocabulary_.type(element), declare(instruction.result()), std::max<int64_t>(*count, 1),
+        is_aligned ? fmt::format(" __attribute__((aligned({})))", std::min(widest_access_, cache_line)) : ""));
+  }
+
+  void emit_store(const Instruction& instruction) {
+    ValueId target = instruction.operands[0];
+    Operand buffer = function_.definition(target, Op::Alloc) != nullptr ? mention(target) : read(target);
+    Operand index = read(instruction.operands[1]);
+    Operand value = read(instruction.operands[2]);
+    out_.line(value.type.is_vector() ? vectors_.store(buffer, index, value)
+                                     : scalar_store(vocabulary_, buffer, index.text, value.text));
+  }
+
+  // Assigns as if all at once: a value that is itself a target is saved first.
+  void assign(ValueSpan targets, ValueSpan values) {
+    std::vector<std::string> assignments;
+    for (auto [target, value] : llvm::zip_equal(targets, values)) {
+      if (target == value) continue;
+      std::string source = llvm::is_contained(targets, value) ? copy_of(value) : pass(value);
+      assignments.push_back(fmt::format("{} = {};", variables_[target].name, source));
+    }
+    for (const std::string& assignment : assignments) out_.line(assignment);
+  }
+
+  void emit_if(const Instruction& instruction) {
+    for (ValueId result : instruction.results) out_.line(fmt::format("{} {};", type_of(result), declare(result)));
+    std::string condition = read(instruction.operands[0]).text;
+    if (instruction.flags.unlikely)
+      condition = fmt::format("{}({})", vocabulary_.helper("SCALY_UNLIKELY", unlikely_macro), condition);
+    auto emit_branch = [&](ir::RegionId region) {
+      emit_region(region);
+      assign(instruction.results, function_[region].results);
+    };
+    out_.open(fmt::format("if ({})", condition));
+    emit_branch(instruction.regions[0]);
+    if (!instruction.results.empty() || !function_[instruction.regions[1]].body.empty()) {
+      out_.reopen("else");
+      emit_branch(instruction.regions[1]);
+    }
+    out_.close();
+  }
+
+  // A carried value's variable holds the loop's result afterwards.
+  void begin_loop(const Instruction& loop) {
+    for (auto [carried, initial, result] : llvm::zip_equal(function_.carried(loop), loop.initial(), loop.results)) {
+      out_.line(fmt::format("{} {} = {};", type_of(carried), declare(carried), pass(initial)));
+      variables_[result] = variables_[carried];
+    }
+    out_.line(emitter_.place_comment(loop));
+  }
+
+  void emit_for(const Instruction& loop) {
+    begin_loop(loop);
+    const std::string& index = declare(function_[loop.regions[0]].parameters[0]);
+    out_.mark_read(index);
+    out_.open(fmt::format("for (int64_t {0} = {1}; {0} < {2}; {0} += {3})", index, read(loop.operands[0]).text,
+                          read(loop.operands[1]).text, loop.attribute));
+    emit_region(loop.regions[0]);
+    assign(function_.carried(loop), function_.yielded(loop));
+    out_.close();
+  }
+
+  void emit_repeat(const Instruction& loop) {
+    begin_loop(loop);
+    out_.open("for (;;)");
+    emit_region(loop.regions[0]);
+    ValueId again = function_[loop.regions[0]].results.front();
+    std::string condition = llvm::is_contained(function_.carried(loop), again) ? copy_of(again) : pass(again);
+    assign(function_.carried(loop), function_.yielded(loop));
+    out_.line(fmt::format("if (!{}) break;", condition));
+    out_.close();
+  }
+
+  void emit_call(const Instruction& instruction) {
+    const ir::Function& callee = emitter_.module()[instruction.callee()];
+    std::vector<std::string> arguments;
+    // Taking the address of a copy leaves the original free to stay in a register.
+    for (ValueId argument : instruction.operands)
+      arguments.push_back(function_.type(argument).is_vector() ? '&' + copy_of(argument) : pass(argument));
+    std::string call = fmt::format("{}({})", emitter_.function_name(instruction.callee()), fmt::join(arguments, ", "));
+    if (instruction.results.empty()) return out_.line(call + ';');
+    if (!ModuleEmitter::returns_struct(callee)) return define(instruction.result(), call);
+    std::string results = out_.declare("results");
+    out_.mark_read(results);
+    out_.line(fmt::format("const {} {} = {};", emitter_.result_type(callee), results, call));
+    for (auto [index, result] : llvm::enumerate(instruction.results))
+      define(result, fmt::format("{}.r{}", results, index));
+  }
+
+  void emit_return(ValueSpan results) {
+    std::vector<std::string> values;
+    for (ValueId result : results) values.push_back(pass(result));
+    std::string returned = values.empty() ? "" : ' ' + values.front();
+    if (ModuleEmitter::returns_struct(function_)) {
+      std::string name = out_.declare("results");
+      out_.mark_read(name);
+      out_.line(fmt::format("const {} {} = {{{}}};", emitter_.result_type(function_), name, fmt::join(values, ", ")));
+      returned = ' ' + name;
+    }
+    out_.discard_unread();
+    out_.line(fmt::format("return{};", returned));
+  }
+
+  ModuleEmitter& emitter_;
+  Vocabulary& vocabulary_;
+  Vectors& vectors_;
+  ir::FunctionId id_;
+  const ir::Function& function_;
+  IdVector<ValueId, Variable> variables_;
+  BlockWriter out_;
+  int64_t widest_access_ = 0;  // in bytes
+};
+
+}  // namespace
+
+FunctionBody function_body(ModuleEmitter& emitter, ir::FunctionId id) { return BodyEmitter(emitter, id).run(); }
+
+}  // namespace scalyc::emit_c
