@@ -45,23 +45,31 @@ void BufferFacts::add_instruction(FunctionId id, const ir::Instruction& instruct
     case Op::Reinterpret:
       if (function.type(operands[0]) != function.type(results[0])) punned_.insert({id, results[0]});
       [[fallthrough]];
-    case Op::View: return flow(operands[0], results);
-    case Op::Select: flow(operands[1], results); return flow(operands[2], results);
-    case Op::Load: return come_from_memory();
-    case Op::Store: written_.insert({id, operands[0]}); return add_escapes(id, operands[2]);
+    case Op::View: flow(operands[0], results); break;
+    case Op::Select:
+      flow(operands[1], results);
+      flow(operands[2], results);
+      break;
+    case Op::Load: come_from_memory(); break;
+    case Op::Store:
+      written_.insert({id, operands[0]});
+      add_escapes(id, operands[2]);
+      break;
     case Op::If:
       for (ir::RegionId region : instruction.regions) flow(function[region].results, results);
-      return;
+      break;
     case Op::For:
     case Op::Repeat:
       flow(instruction.initial(), function.carried(instruction));
       flow(function.yielded(instruction), function.carried(instruction));
-      return flow(function.carried(instruction), results);
+      flow(function.carried(instruction), results);
+      break;
     case Op::Call:
       add_flows(id, operands, instruction.callee(), module_[instruction.callee()].parameters());
-      return come_from_memory();
-    case Op::Exit: return add_escapes(id, operands);
-    default: return;
+      come_from_memory();
+      break;
+    case Op::Exit: add_escapes(id, operands); break;
+    default: break;
   }
 }
 

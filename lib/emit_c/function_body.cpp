@@ -27,6 +27,11 @@ constexpr std::string_view unlikely_macro = R"(#if defined(__GNUC__)
 #endif
 )";
 
+std::string constant_declaration(std::string_view type, std::string_view name, std::string_view expression) {
+  if (type.ends_with('*')) return fmt::format("{} const {} = {};", type, name, expression);
+  return fmt::format("const {} {} = {};", type, name, expression);
+}
+
 // Each value is a variable that is set once. The results of an If and the carried values of a loop are assigned to.
 class BodyEmitter {
  public:
@@ -76,9 +81,7 @@ class BodyEmitter {
   }
 
   void define(ValueId value, std::string_view expression) {
-    std::string type = type_of(value);
-    type = function_.type(value).is_buffer ? type + " const" : "const " + type;
-    out_.line(fmt::format("{} {} = {};", type, declare(value), expression));
+    out_.line(constant_declaration(type_of(value), declare(value), expression));
   }
 
   std::string text_of(ValueId id) {
@@ -124,12 +127,15 @@ class BodyEmitter {
     return operand.type.is_vector() ? vectors_.as(operand, vectors_.held_type(operand.type)) : operand.text;
   }
 
-  std::string copy_of(ValueId value) {
-    std::string name = out_.declare(function_[value].name);
-    out_.line(fmt::format("{} const {} = {};", type_of(value), name, pass(value)));
+  // A variable that is no value of the IR's, and that the caller goes on to read.
+  std::string temporary(std::string_view hint, std::string_view type, std::string_view expression) {
+    std::string name = out_.declare(hint);
     out_.mark_read(name);
+    out_.line(constant_declaration(type, name, expression));
     return name;
   }
+
+  std::string copy_of(ValueId value) { return temporary(function_[value].name, type_of(value), pass(value)); }
 
   std::vector<std::string> receive_parameters() {
     std::vector<std::string> names;
@@ -160,25 +166,31 @@ class BodyEmitter {
 
   void emit(const Instruction& instruction) {
     switch (instruction.op) {
-      case Op::Alloc: return emit_alloc(instruction);
-      case Op::View: return define(instruction.result(), view(instruction));
-      case Op::Store: return emit_store(instruction);
-      case Op::If: return emit_if(instruction);
-      case Op::For: return emit_for(instruction);
-      case Op::Repeat: return emit_repeat(instruction);
-      case Op::Call: return emit_call(instruction);
-      case Op::Exit: return emit_return(instruction.operands);
+      case Op::Alloc: emit_alloc(instruction); break;
+      case Op::View: define(instruction.result(), view(instruction)); break;
+      case Op::Store: emit_store(instruction); break;
+      case Op::If: emit_if(instruction); break;
+      case Op::For: emit_for(instruction); break;
+      case Op::Repeat: emit_repeat(instruction); break;
+      case Op::Call: emit_call(instruction); break;
+      case Op::Exit: emit_return(instruction.operands); break;
       case Op::Detach:
       case Op::Copy:
       case Op::Check: throw CompilerBug(fmt::format("{} reached the C emitter", ir::info(instruction.op).name));
-      default: return emit_expression(instruction);
+      default: emit_expression(instruction); break;
     }
   }
 
   void emit_expression(const Instruction& instruction) {
     ValueId result = instruction.result();
     if (!function_.type(result).is_vector() && !function_.type(instruction.operands[0]).is_vector())
-      return define(result, scalar_expression(instruction, read(instruction.operands)));
+      define(result, scalar_expression(instruction, read(instruction.operands)));
+    else
+      emit_vector_expression(instruction);
+  }
+
+  void emit_vector_expression(const Instruction& instruction) {
+    ValueId result = instruction.result();
     // A shuffle may pick nothing from one of its vectors.
     llvm::SmallVector<Operand, 3> operands;
     for (auto [index, operand] : llvm::enumerate(instruction.operands))
@@ -319,25 +331,24 @@ class BodyEmitter {
     for (ValueId argument : instruction.operands)
       arguments.push_back(function_.type(argument).is_vector() ? '&' + copy_of(argument) : pass(argument));
     std::string call = fmt::format("{}({})", emitter_.function_name(instruction.callee()), fmt::join(arguments, ", "));
-    if (instruction.results.empty()) return out_.line(call + ';');
-    if (!ModuleEmitter::returns_struct(callee)) return define(instruction.result(), call);
-    std::string results = out_.declare("results");
-    out_.mark_read(results);
-    out_.line(fmt::format("const {} {} = {};", emitter_.result_type(callee), results, call));
-    for (auto [index, result] : llvm::enumerate(instruction.results))
-      define(result, fmt::format("{}.r{}", results, index));
+    if (ModuleEmitter::returns_struct(callee)) {
+      std::string results = temporary("results", emitter_.result_type(callee), call);
+      for (auto [index, result] : llvm::enumerate(instruction.results))
+        define(result, fmt::format("{}.r{}", results, index));
+    } else if (instruction.results.empty()) {
+      out_.line(call + ';');
+    } else {
+      define(instruction.result(), call);
+    }
   }
 
   void emit_return(ValueSpan results) {
     std::vector<std::string> values;
     for (ValueId result : results) values.push_back(pass(result));
     std::string returned = values.empty() ? "" : ' ' + values.front();
-    if (ModuleEmitter::returns_struct(function_)) {
-      std::string name = out_.declare("results");
-      out_.mark_read(name);
-      out_.line(fmt::format("const {} {} = {{{}}};", emitter_.result_type(function_), name, fmt::join(values, ", ")));
-      returned = ' ' + name;
-    }
+    if (ModuleEmitter::returns_struct(function_))
+      returned =
+          ' ' + temporary("results", emitter_.result_type(function_), fmt::format("{{{}}}", fmt::join(values, ", ")));
     out_.discard_unread();
     out_.line(fmt::format("return{};", returned));
   }

@@ -24,7 +24,7 @@ struct Helper {
 };
 
 constexpr std::string_view gnu_sqrt = R"(/* Where it can, this avoids the library call that would set errno. */
-static inline $T $name($T x) {
+static inline __attribute__((unused)) $T $name($T x) {
 #if defined(__clang__) && __clang_major__ >= 18
   return __builtin_elementwise_sqrt(x);
 #elif defined(__NO_MATH_ERRNO__) || defined(__clang__)
@@ -104,17 +104,6 @@ std::string call(std::string_view function, Operands operands) {
   return fmt::format("{}({})", function, fmt::join(texts, ", "));
 }
 
-std::string square_root(Vocabulary& vocabulary, Type type) {
-  bool is_single = type.scalar == Scalar::F32;
-  if (vocabulary.dialect() == Dialect::C) {
-    vocabulary.include("math.h");
-    return is_single ? "sqrtf" : "sqrt";
-  }
-  return vocabulary.helper(type, "sqrt",
-                           fmt::format("{}{}#else\n  return __builtin_sqrt$f(x);\n#endif\n}}\n", gnu_sqrt,
-                                       is_single ? gnu_sqrt_f32_instructions : gnu_sqrt_f64_instructions));
-}
-
 std::string bitcast(Vocabulary& vocabulary, Type from, Type to) {
   return vocabulary.helper(to, "bitcast",
                            fmt::format("static inline $T $name({} x) {{\n"
@@ -167,6 +156,17 @@ std::string_view infix_operator(Op op) {
     case Op::LessEqual: return "<=";
     default: return "";
   }
+}
+
+std::string square_root(Vocabulary& vocabulary, Type type) {
+  bool is_single = type.scalar == Scalar::F32;
+  if (vocabulary.dialect() == Dialect::C) {
+    vocabulary.include("math.h");
+    return is_single ? "sqrtf" : "sqrt";
+  }
+  return vocabulary.helper(type, "sqrt",
+                           fmt::format("{}{}#else\n  return __builtin_sqrt$f(x);\n#endif\n}}\n", gnu_sqrt,
+                                       is_single ? gnu_sqrt_f32_instructions : gnu_sqrt_f64_instructions));
 }
 
 std::string scalar_arithmetic(Vocabulary& vocabulary, Op op, Operands operands, Type result) {

@@ -12,6 +12,9 @@ namespace scalyc::emit_c {
 // The C operator that does the op, on scalars and on GNU vectors alike; empty if there is none.
 std::string_view infix_operator(ir::Op op);
 
+// The name of a function.
+std::string square_root(Vocabulary& vocabulary, ir::Type type);
+
 // An expression for an op that ir::is_arithmetic.
 std::string scalar_arithmetic(Vocabulary& vocabulary, ir::Op op, Operands operands, ir::Type result);
 

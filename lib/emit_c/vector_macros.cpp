@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "scalars.h"
+
 namespace scalyc::emit_c {
 namespace {
 
@@ -102,7 +104,8 @@ std::string VectorMacros::sqrt(Type type) {
   Forms forms = {{"defined(__clang__) && __clang_major__ >= 18", "__builtin_elementwise_sqrt(x)"}};
   for (const Builtin& builtin : gcc_square_roots)
     if (builtin.from == type) forms.push_back({gcc_on_x86(vector_bytes(type)), std::string(builtin.call)});
-  auto lane = [](unsigned index) { return fmt::format("__builtin_sqrt$f((x)[{}])", index); };
+  std::string scalar_root = square_root(vocabulary_, type.scalar);
+  auto lane = [&](unsigned index) { return fmt::format("{}((x)[{}])", scalar_root, index); };
   return macro(type, "sqrt", "x", from_lanes(type, lane), forms);
 }
 
@@ -126,10 +129,13 @@ std::string VectorMacros::convert(Type from, Type to) {
   for (const Builtin& builtin : gcc_conversions)
     if (builtin.from == from && builtin.to == to)
       forms.push_back({gcc_on_x86(vector_bytes(to)), std::string(builtin.call)});
-  // GCC widens integers with one instruction only when it is given the lanes.
-  if (forms.empty() && from.is_integer() && to.is_integer() && vector_bytes(from) < vector_bytes(to))
-    forms.push_back(
-        {"!defined(__clang__)", from_lanes(to, [](unsigned index) { return fmt::format("($E)(x)[{}]", index); })});
+  std::string by_lane = from_lanes(to, [](unsigned index) { return fmt::format("($E)(x)[{}]", index); });
+  if (forms.empty() && from.is_integer() && vector_bytes(from) < vector_bytes(to)) {
+    // GCC widens integers with one instruction only when it is given the lanes.
+    if (to.is_integer()) forms.push_back({"!defined(__clang__)", by_lane});
+    // At -O0, GCC 12 crashes on widening them to more floats than a register holds.
+    if (to.is_float() && vector_bytes(to) > 64) forms.push_back({"!defined(__OPTIMIZE__)", by_lane});
+  }
   return macro(to, fmt::format("from_{}", ir::name_of(from.scalar)), "x", "__builtin_convertvector(x, $T)", forms);
 }
 

@@ -212,6 +212,7 @@ std::vector<Build> builds() {
           {plain, 1},
           {plain, 4},
           {{"CheckedGcc", "gcc" + checked}, 1},
+          {{"UnoptimisedGcc", "gcc -march=native"}, 16},
           {{"CppForAnyCpu", "g++ -x c++"}, 8}};
 }
 

@@ -78,7 +78,7 @@ class Header : public testing::Test {
  protected:
   Header() {
     FileId file = sources_.add("odd*/100%s \"a\".apsi", "\n    x[i]");
-    module_.failures.add({ErrorKind::Index, {file, 5, 9}, "*/ too \"far\"?\?/"});
+    module_.failures.add({ErrorKind::Index, {file, 5, 9}, R"(*/ too "far"??/)"});
     ir::Port matrix = {.name = "A", .size = 6, .leaves = {{.shape = {2, 3}, .unit = "kg"}}, .column_major = true};
     module_.exports = {{.name = "jac",
                         .inputs = {cart(), matrix},
