@@ -12,6 +12,11 @@ extern "C" {
 /* The program's arguments, without its own name. They must outlive it. */
 void scaly_set_arguments(int count, const char* const* arguments);
 
+/* Waits while `work` runs on a thread with a stack of 256 MB. If none can start, it says so and gives false. */
+bool scaly_run_on_large_stack(void* (*work)(void*), void* argument);
+/* Flushes standard output. If any of it was lost, it says so and gives false. */
+bool scaly_finish_output(void);
+
 void scaly_print_text(const char* text);
 /* `format` is a printf conversion for a long long, such as "%5lld". */
 void scaly_print_int(const char* format, int64_t value);

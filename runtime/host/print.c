@@ -30,6 +30,12 @@ void scaly_print_float(const char* format, bool mark_float, double value) {
   if (!strpbrk(digits, ".e")) fputs(".0", stdout);
 }
 
+bool scaly_finish_output(void) {
+  if (fflush(stdout) == 0 && !ferror(stdout)) return true;
+  fputs("error: cannot write to standard output\n", stderr);
+  return false;
+}
+
 void scaly_report_error(const char* text) {
   fflush(stdout);
   fputs(text, stderr);

@@ -1,0 +1,31 @@
+// Lowered IR to machine code, by way of LLVM IR.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "scalyc/emit_llvm/target.h"
+#include "scalyc/interface/c_header.h"
+#include "scalyc/ir/module.h"
+#include "scalyc/passes/options.h"
+
+namespace scalyc::emit_llvm {
+
+enum class Format : uint8_t { Object, Assembly, LlvmIr };
+
+struct Code {
+  std::string bytes;
+  std::map<std::string, interface::Frame> frames;  // the worst case of each entry, by name; none for LLVM IR
+};
+
+// Called after each stage, with its name.
+using StageObserver = std::function<void(std::string_view)>;
+
+// Emits the reachable functions. Only entries are visible outside, under their own names.
+Code compile(const ir::Module& module, const Target& target, passes::Effort effort, Format format,
+             const StageObserver& observer = {});
+
+}  // namespace scalyc::emit_llvm
