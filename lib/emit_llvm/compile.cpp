@@ -22,6 +22,7 @@ class RecordStackUsage : public llvm::MachineFunctionPass {
  public:
   explicit RecordStackUsage(StackUsage& usage) : MachineFunctionPass(identity), usage_(usage) {}
 
+ protected:
   void getAnalysisUsage(llvm::AnalysisUsage& analyses) const override {
     analyses.setPreservesAll();
     MachineFunctionPass::getAnalysisUsage(analyses);

@@ -26,6 +26,17 @@ std::optional<Attribute::AttrKind> c_extension(ir::Type type) {
   return is_signed(type.scalar) ? Attribute::SExt : Attribute::ZExt;
 }
 
+void add_parameter_attributes(const ir::Function& source, llvm::Function& function) {
+  bool faces_c = source.linkage != Linkage::Internal;
+  for (auto [parameter, argument] : llvm::zip_equal(source.parameters(), function.args())) {
+    ir::Type type = source.type(parameter);
+    if (type.is_buffer && source.distinct_buffers) argument.addAttr(Attribute::NoAlias);
+    if (auto extension = c_extension(type); extension && faces_c) argument.addAttr(*extension);
+  }
+  if (!faces_c || source.result_types.empty()) return;
+  if (auto extension = c_extension(source.result_types.front())) function.addRetAttr(*extension);
+}
+
 // Under no_caller_saved_registers, a caller wrongly counts on the rest of a register that passes an argument, and on
 // the one that gives back the address of results in memory.
 bool passes_whole_registers(const ir::Function& function) {
@@ -136,17 +147,6 @@ void Declarations::preserve_registers(const ir::Function& source, llvm::Function
   // A vzeroupper on return would undo half of the restoring.
   if (triple.isX86_64())
     function.addFnAttr("target-features", target_.features + (target_.features.empty() ? "" : ",") + "-vzeroupper");
-}
-
-void Declarations::add_parameter_attributes(const ir::Function& source, llvm::Function& function) const {
-  bool faces_c = source.linkage != Linkage::Internal;
-  for (auto [parameter, argument] : llvm::zip_equal(source.parameters(), function.args())) {
-    ir::Type type = source.type(parameter);
-    if (type.is_buffer && source.distinct_buffers) argument.addAttr(Attribute::NoAlias);
-    if (auto extension = c_extension(type); extension && faces_c) argument.addAttr(*extension);
-  }
-  if (!faces_c || source.result_types.empty()) return;
-  if (auto extension = c_extension(source.result_types.front())) function.addRetAttr(*extension);
 }
 
 void Declarations::add_code_attributes(const ir::Function& source, llvm::Function& function) const {

@@ -29,7 +29,6 @@ class Declarations {
  private:
   void declare(ir::FunctionId id);
   void preserve_registers(const ir::Function& source, llvm::Function& function) const;
-  void add_parameter_attributes(const ir::Function& source, llvm::Function& function) const;
   void add_code_attributes(const ir::Function& source, llvm::Function& function) const;
 
   const ir::Module& module_;
