@@ -13,3 +13,4 @@ foreach(folder support units data syntax ir analysis interp transform derive che
     add_subdirectory(lib/${folder})
   endif()
 endforeach()
+add_subdirectory(tools/scalyc)
