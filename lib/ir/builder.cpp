@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <algorithm>
 
@@ -9,6 +10,8 @@
 
 namespace scalyc::ir {
 namespace {
+
+constexpr uint32_t closed = UINT32_MAX;
 
 bool gives_bool(Op op) {
   return (op >= Op::Equal && op <= Op::LessEqual) || (op >= Op::AddOverflows && op <= Op::MultiplyOverflows);
@@ -24,8 +27,8 @@ uint64_t mix(uint64_t hash, uint64_t word) {
 }  // namespace
 
 Builder::Builder(Module& module, Function& function)
-    : module_(module), function_(function), current_(function.body), open_(function.regions.size()) {
-  open_[current_.index] = true;
+    : module_(module), function_(function), current_(function.body), depths_(function.regions.size(), closed) {
+  depths_[current_.index] = 0;
 }
 
 void Builder::finish(ValueSpan results) {
@@ -125,14 +128,21 @@ void Builder::check(ValueId condition, llvm::function_ref<FailureId()> failure) 
 }
 
 void Builder::build_in(RegionId region, llvm::function_ref<void()> build) {
-  open_.resize(function_.regions.size());
+  depths_.resize(function_.regions.size(), closed);
   RegionId outer = std::exchange(current_, region);
-  open_[region.index] = true;
+  depths_[region.index] = ++depth_;
   llvm::scope_exit close([&, saved = location] {
-    open_[region.index] = false;
+    depths_[region.index] = closed;
+    --depth_;
     current_ = outer;
     location = saved;
   });
+  build();
+}
+
+void Builder::build_ahead(RegionId enclosing, llvm::function_ref<void()> build) {
+  llvm::SaveAndRestore region(current_, enclosing);
+  llvm::SaveAndRestore depth(depth_, depths_[enclosing.index]);
   build();
 }
 
@@ -198,6 +208,7 @@ void Builder::when(ValueId condition, llvm::function_ref<void()> body, Flags fla
 Values Builder::loop(ValueId low, ValueId high, ValueSpan initial, llvm::function_ref<Values(ValueId, ValueSpan)> body,
                      int64_t step, Flags flags) {
   if (range(low).low >= range(high).high) return Values(initial);
+  if (function_.integer(low) && function_.integer(high) == range(low).low + 1) return body(low, initial);
   RegionId region = new_region();
   ValueId index = function_.add_parameter(region, Scalar::I64);
   function_.values[index].range = {range(low).low, range(high).high - 1};

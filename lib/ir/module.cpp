@@ -40,6 +40,10 @@ Scalar Export::common_element() const {
   return elements.size() == 1 && is_float(*elements.begin()) ? *elements.begin() : Scalar::U8;
 }
 
+bool Export::is_state(const Port& input) const {
+  return llvm::any_of(outputs, [&](const Port& output) { return output.name == input.name; });
+}
+
 std::vector<FunctionId> Module::reachable(llvm::ArrayRef<FunctionId> roots) const {
   llvm::DenseSet<FunctionId> seen;
   std::vector<FunctionId> order;

@@ -88,11 +88,13 @@ class Builder {
   // For code that is built out of order: a region stays apart until it is spliced in or becomes part of a branch.
   RegionId new_region() { return function_.regions.add({}); }
   void build_in(RegionId region, llvm::function_ref<void()> build);
+  // Builds in an enclosing region, ahead of the branch or loop that is under way there. It may open no region.
+  void build_ahead(RegionId enclosing, llvm::function_ref<void()> build);
   void splice(RegionId region);
   Values branch(ValueId condition, RegionId if_true, RegionId if_false, Flags flags = {});
   RegionId current_region() const { return current_; }
   // Whether the region encloses the insertion point.
-  bool is_open(RegionId region) const { return region.index < open_.size() && open_[region.index]; }
+  bool is_open(RegionId region) const { return region.index < depths_.size() && depths_[region.index] <= depth_; }
 
  private:
   const Instruction& append(Op op, llvm::ArrayRef<Type> results, ValueSpan operands, int64_t attribute = 0,
@@ -116,7 +118,8 @@ class Builder {
   Module& module_;
   Function& function_;
   RegionId current_;
-  std::vector<bool> open_;
+  uint32_t depth_ = 0;
+  std::vector<uint32_t> depths_;                   // of each region that is being built
   llvm::DenseMap<uint64_t, InstructionId> known_;  // by hash
   llvm::DenseMap<ValueId, ValueId> loop_ends_;     // of each loop index
 };

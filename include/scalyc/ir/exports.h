@@ -56,6 +56,8 @@ struct Export {
 
   // F32 or F64 if every port has that element type, else U8.
   Scalar common_element() const;
+  // Whether an output has the input's name, and so may be the same buffer.
+  bool is_state(const Port& input) const;
 };
 
 // `export let`, and each member of an enum as `Enum_MEMBER`.

@@ -1,0 +1,1 @@
+scalyc_library(analysis scalyc_ir)

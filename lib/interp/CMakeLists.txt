@@ -1,0 +1,1 @@
+scalyc_library(interp scalyc_ir scalyc_host)

@@ -1,0 +1,59 @@
+#include "scalyc/ir/host.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "scalyc/support/limits.h"
+
+namespace scalyc::ir {
+namespace {
+
+struct HostFunction {
+  std::string_view name;
+  std::optional<Type> result;
+};
+
+// In the order of Host.
+constexpr auto functions = std::to_array<HostFunction>({
+    {"scaly_print_text"},
+    {"scaly_print_int"},
+    {"scaly_print_float"},
+    {"scaly_int_argument", Scalar::Bool},
+    {"scaly_float_argument", Scalar::Bool},
+    {"scaly_bool_argument", Scalar::Bool},
+    {"scaly_clock", Scalar::F64},
+    {"scaly_report_error"},
+    {"scaly_report_callers"},
+    {"scaly_allocate", Type::buffer(Scalar::U8)},
+    {"scaly_free"},
+    {"scaly_heap_mark", Scalar::I64},
+    {"scaly_heap_keep"},
+    {"scaly_heap_sweep"},
+});
+
+}  // namespace
+
+ValueId call_host(Builder& builder, Host function, ValueSpan arguments) {
+  const HostFunction& host = functions[static_cast<size_t>(function)];
+  llvm::SmallVector<Type> parameters;
+  for (ValueId argument : arguments) parameters.push_back(builder.type(argument));
+  llvm::ArrayRef<Type> results = host.result ? llvm::ArrayRef(*host.result) : llvm::ArrayRef<Type>();
+  Values values = builder.call(builder.module().external(host.name, parameters, results), arguments);
+  return values.empty() ? ValueId() : values[0];
+}
+
+std::optional<Host> find_host(const Function& function) {
+  if (function.linkage != Linkage::External) return std::nullopt;
+  for (size_t i = 0; i < functions.size(); ++i)
+    if (functions[i].name == function.name) return static_cast<Host>(i);
+  return std::nullopt;
+}
+
+Failure out_of_memory(Span span) { return {ErrorKind::Memory, span, "the tensor does not fit in memory"}; }
+
+Failure too_deep(Span span) {
+  return {ErrorKind::Recursion, span, fmt::format("recursion is more than {} calls deep", limits::recursion)};
+}
+
+}  // namespace scalyc::ir

@@ -1,0 +1,1 @@
+scalyc_library(transform scalyc_analysis)

@@ -1,0 +1,123 @@
+#include "scalyc/transform/rewriter.h"
+#include "scalyc/transform/transform.h"
+
+namespace scalyc::transform {
+namespace {
+
+using namespace ir;
+
+// Costs are in quarters of a float operation.
+constexpr int64_t operation = 4;
+constexpr int64_t call = 20 * operation;
+// An inner loop is worth much code, since its small tensors become scalars of the loop around it. An outermost one
+// may be the loop to widen, so it goes only if it is cheap or has too few iterations to fill the lanes.
+constexpr int64_t inner_budget = 4096 * operation;
+constexpr int64_t outer_budget = 256 * operation;
+constexpr int64_t few_trips = 4;
+
+void copy_by_loop(Builder& builder, ValueSpan in) {
+  builder.for_each(in[2], [&](ValueId i) { builder.store(in[0], i, builder.load(in[1], i)); }, {.independent = true});
+}
+
+class Unroller : public Rewriter {
+ public:
+  Unroller(const Function& from, Builder& into, int64_t max_trips, bool& changed)
+      : Rewriter(from, into), max_trips_(max_trips), changed_(changed) {}
+
+ private:
+  // Of one iteration, once the loops in it are unrolled.
+  int64_t cost(const Instruction& control) {
+    if (auto known = costs_.find(&control); known != costs_.end()) return known->second;
+    int64_t total = operation;
+    for (RegionId region : control.regions)
+      for (InstructionId id : source[region].body) total = std::min(total + cost_within(source[id]), inner_budget + 1);
+    return costs_[&control] = total;
+  }
+
+  int64_t cost_within(const Instruction& instruction) {
+    if (instruction.op == Op::If) return cost(instruction);
+    if (instruction.op == Op::Call) return call;
+    if (instruction.op == Op::Copy) return std::min(source.integer(instruction.operands[2]).value_or(1), max_trips_);
+    if (instruction.is_loop()) {
+      int64_t trips = most_trips(instruction);
+      return trips <= max_trips_ ? trips * cost(instruction) : inner_budget;
+    }
+    bool is_float = !instruction.results.empty() && source.type(instruction.result()).is_float();
+    return is_float && instruction.op != Op::Load ? operation : 1;
+  }
+
+  int64_t most_trips(const Instruction& loop) const {
+    if (loop.op != Op::For) return INT64_MAX;
+    int64_t span = 0;
+    if (__builtin_sub_overflow(source[loop.operands[1]].range.high, source[loop.operands[0]].range.low, &span))
+      return INT64_MAX;
+    return std::max<int64_t>(span, 0);
+  }
+
+  bool unroll(const Instruction& loop) {
+    auto low = builder.function().integer(map(loop.operands[0]));
+    auto high = builder.function().integer(map(loop.operands[1]));
+    int64_t span = 0;
+    if (!low || !high || __builtin_sub_overflow(*high, *low, &span)) return false;
+    int64_t trips = span <= 0 ? 0 : (span - 1) / loop.attribute + 1;
+    int64_t budget = depth_ > 0 || trips <= few_trips ? inner_budget : outer_budget;
+    if (trips > 1 && (trips > max_trips_ || trips * cost(loop) > budget)) return false;
+    Values carried = map(loop.initial());
+    depth_ += trips > 1 ? 1 : 0;
+    for (int64_t trip = 0; trip < trips; ++trip) {
+      carried.insert(carried.begin(), builder.integer(*low + trip * loop.attribute));
+      carried = rewrite_region(loop.regions[0], carried);
+    }
+    depth_ -= trips > 1 ? 1 : 0;
+    bind(loop.results, carried);
+    return true;
+  }
+
+  bool unroll_copy(const Instruction& instruction) {
+    Values in = map(instruction.operands);
+    std::optional<int64_t> count = builder.function().integer(in[2]);
+    if (!count || *count > max_trips_) return false;
+    for (int64_t i = 0; i < *count; ++i)
+      builder.store(in[0], builder.integer(i), builder.load(in[1], builder.integer(i)));
+    return true;
+  }
+
+  void rewrite(const Instruction& instruction) override {
+    if ((instruction.op == Op::For && unroll(instruction)) ||
+        (instruction.op == Op::Copy && unroll_copy(instruction))) {
+      changed_ = true;
+      return;
+    }
+    depth_ += instruction.is_loop() ? 1 : 0;
+    copy(instruction);
+    depth_ -= instruction.is_loop() ? 1 : 0;
+  }
+
+  int64_t max_trips_;
+  bool& changed_;
+  int depth_ = 0;
+  llvm::DenseMap<const Instruction*, int64_t> costs_;
+};
+
+class CopyExpander : public Rewriter {
+  using Rewriter::Rewriter;
+
+  void rewrite(const Instruction& instruction) override {
+    if (instruction.op == Op::Copy)
+      copy_by_loop(builder, map(instruction.operands));
+    else
+      copy(instruction);
+  }
+};
+
+}  // namespace
+
+bool unroll_loops(Module& module, Function& function, int64_t max_trips) {
+  bool changed = false;
+  rebuild<Unroller>(module, function, max_trips, changed);
+  return changed;
+}
+
+void expand_copies(Module& module, Function& function) { rebuild<CopyExpander>(module, function); }
+
+}  // namespace scalyc::transform
