@@ -1,0 +1,1 @@
+scalyc_library(derive scalyc_transform)

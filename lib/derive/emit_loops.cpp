@@ -1,0 +1,200 @@
+#include "emit_loops.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <set>
+
+#include "placement.h"
+#include "scalyc/transform/transform.h"
+
+namespace scalyc::derive {
+
+using namespace ir;
+
+namespace {
+
+// Rounds with fewer instances than this, on average, are not worth widening.
+constexpr int64_t least_independent = 4;
+
+// The buffer that a ref is in. All results of one type share one.
+using Source = std::pair<Ref::Kind, uint32_t>;
+
+Source source_of(const Ref& ref) { return {ref.kind, ref.is_result() ? 0 : ref.source}; }
+
+// A loop reads each parameter of its kernel from one source. Where its instances differ, as at the start of a
+// recurrence, what is not a result is copied to become one.
+Dataflow with_single_sources(Module& module, const Dataflow& dataflow, std::vector<Ref>& outputs) {
+  Liveness live(module, dataflow, outputs, Liveness::Checks::Count);
+  std::map<std::pair<KernelId, unsigned>, Source> sources;
+  std::set<std::pair<KernelId, unsigned>> mixed;
+  for (size_t instance : live.instances.set_bits()) {
+    KernelId kernel = dataflow.instances[instance].kernel;
+    for (unsigned slot : live.parameters[kernel].set_bits()) {
+      Source source = source_of(dataflow.inputs(instance)[slot]);
+      if (sources.try_emplace({kernel, slot}, source).first->second != source) mixed.emplace(kernel, slot);
+    }
+  }
+
+  Dataflow result;
+  result.kernels = dataflow.kernels;
+  std::map<std::pair<Source, Scalar>, KernelId> copiers;
+  auto copy = [&](const Ref& ref, Scalar type) {
+    KernelId& copier = copiers[{source_of(ref), type}];
+    if (!copier) {
+      Builder builder(module, result.kernels[copier = result.kernels.add({})].function);
+      builder.finish(builder.parameter(type));
+    }
+    return Ref::result(result.add(copier, ref), 0);
+  };
+  std::vector<uint32_t> renumbered(dataflow.instances.size());
+  for (size_t instance : live.instances.set_bits()) {
+    KernelId kernel = dataflow.instances[instance].kernel;
+    const Function& function = dataflow.function_of(instance);
+    std::vector<Ref> inputs(function.parameters().size());
+    for (unsigned slot : live.parameters[kernel].set_bits()) {
+      Ref& ref = inputs[slot] = dataflow.inputs(instance)[slot];
+      if (ref.is_result())
+        ref.source = renumbered[ref.source];
+      else if (mixed.contains({kernel, slot}))
+        ref = copy(ref, function.type(function.parameters()[slot]).scalar);
+    }
+    renumbered[instance] = result.add(kernel, inputs);
+  }
+  for (Ref& ref : outputs)
+    if (ref.is_result()) ref.source = renumbered[ref.source];
+  return result;
+}
+
+class Emitter {
+ public:
+  Emitter(Builder& builder, const Dataflow& dataflow, llvm::ArrayRef<Ref> outputs, Scalar type)
+      : builder_(builder),
+        dataflow_(dataflow),
+        outputs_(outputs),
+        type_(type),
+        live_(builder.module(), dataflow, outputs, Liveness::Checks::Count),
+        phases_(schedule(dataflow, live_)),
+        placement_(dataflow, live_, phases_, outputs) {}
+
+  ValueId run() {
+    matrix_ = builder_.alloc(type_, std::ssize(outputs_));
+    for (auto [type, size] : placement_.scratch_sizes()) scratch_[type] = builder_.alloc(type, size);
+    for (const Phase& phase : phases_)
+      builder_.for_each(builder_.integer(std::ssize(phase[0].round_starts) - 1), [&](ValueId round) {
+        for (const KernelLoop& loop : phase) emit_loop(loop, round);
+      });
+    copy_remaining();
+    return matrix_;
+  }
+
+ private:
+  ValueId from_table(Scalar type, llvm::ArrayRef<int64_t> elements, ValueId index) {
+    std::string bytes(elements.size() * size_in_bytes(type), '\0');
+    for (auto [position, element] : llvm::enumerate(elements)) write_element(type, bytes.data(), position, element);
+    TableId& table = tables_[{type, bytes}];
+    if (!table) table = builder_.module().tables.add({type, std::move(bytes)});
+    return builder_.load(builder_.table(table), index);
+  }
+
+  // Sequences that differ by a constant share a table, which lets widening see that their elements are neighbours.
+  ValueId sequence(std::vector<int64_t> numbers, ValueId index) {
+    int64_t first = numbers[0];
+    if (auto step = common_difference(numbers)) return builder_.add(builder_.multiply(index, *step), first);
+    auto [low, high] = std::ranges::minmax(numbers);
+    if (low < INT32_MIN / 2 || high > INT32_MAX / 2) return from_table(Scalar::I64, numbers, index);
+    for (int64_t& number : numbers) number -= low;
+    return builder_.add(
+        builder_.convert(from_table(high - low <= UINT16_MAX ? Scalar::U16 : Scalar::I32, numbers, index), Scalar::I64),
+        low);
+  }
+
+  // The refs have one source.
+  ValueId read(llvm::ArrayRef<Ref> refs, Scalar type, ValueId index) {
+    std::vector<int64_t> numbers;
+    for (const Ref& ref : refs)
+      numbers.push_back(ref.is_result() ? placement_.scratch_place(ref) : static_cast<int64_t>(ref.index));
+    const Ref& first = refs.front();
+    if (first.kind == Ref::Kind::Constant) {
+      if (llvm::all_equal(numbers)) return builder_.function().constant(type, first.index);
+      return type == Scalar::I64 ? sequence(std::move(numbers), index) : from_table(type, numbers, index);
+    }
+    ValueId buffer = first.is_result()                ? scratch_[type]
+                     : first.kind == Ref::Kind::Table ? builder_.table(TableId(first.source))
+                                                      : builder_.function().parameters()[first.source];
+    return builder_.type(buffer).is_buffer ? builder_.load(buffer, sequence(std::move(numbers), index)) : buffer;
+  }
+
+  void emit_instance(const KernelLoop& loop, ValueId index) {
+    const Function& kernel = dataflow_.kernels[loop.kernel].function;
+    Values arguments;
+    for (auto [slot, parameter] : llvm::enumerate(kernel.parameters())) {
+      std::vector<Ref> refs;
+      refs.reserve(loop.instances.size());
+      for (size_t instance : loop.instances) refs.push_back(dataflow_.inputs(instance)[slot]);
+      Scalar type = kernel.type(parameter).scalar;
+      arguments.push_back(live_.parameters[loop.kernel][slot] ? read(refs, type, index) : builder_.zero(type));
+    }
+    Values results = transform::inline_call(builder_, kernel, arguments);
+    std::vector<const Column*> columns;
+    for (const Column& column : placement_.columns(loop.kernel)) columns.push_back(&column);
+    std::ranges::sort(columns, {}, [](const Column* column) {
+      return std::pair(column->is_final, column->places[column->places.size() / 2]);
+    });
+    for (const Column* column : columns) {
+      ValueId value = column->slot ? results[*column->slot] : builder_.function().constant(type_, column->constant);
+      builder_.store(column->is_final ? matrix_ : scratch_[builder_.type(value).scalar],
+                     sequence(column->places, index), value);
+    }
+  }
+
+  void emit_loop(const KernelLoop& loop, ValueId round) {
+    int64_t rounds = std::ssize(loop.round_starts) - 1;
+    bool is_worth_widening = rounds == 1 || std::ssize(loop.instances) >= least_independent * rounds;
+    auto body = [&](ValueId index, ValueSpan) {
+      emit_instance(loop, index);
+      return Values();
+    };
+    builder_.loop(sequence(loop.round_starts, round), sequence(loop.round_starts, builder_.add(round, 1)), {}, body, 1,
+                  {.independent = loop.is_independent && is_worth_widening});
+  }
+
+  void copy_remaining() {
+    std::map<Source, std::vector<int64_t>> positions;
+    for (int64_t position : placement_.remaining()) positions[source_of(outputs_[position])].push_back(position);
+    for (const auto& [source, places] : positions) {
+      std::vector<Ref> refs;
+      for (int64_t position : places) refs.push_back(outputs_[position]);
+      builder_.for_each(builder_.integer(std::ssize(places)), [&](ValueId index) {
+        ValueId value = read(refs, type_, index);
+        builder_.store(matrix_, sequence(places, index), value);
+      });
+    }
+  }
+
+  Builder& builder_;
+  const Dataflow& dataflow_;
+  llvm::ArrayRef<Ref> outputs_;
+  Scalar type_;
+  Liveness live_;
+  std::vector<Phase> phases_;
+  Placement placement_;
+  ValueId matrix_;
+  std::map<Scalar, ValueId> scratch_;
+  std::map<std::pair<Scalar, std::string>, TableId> tables_;
+};
+
+}  // namespace
+
+Function emit_loops(Module& module, const Function& original, Dataflow dataflow, std::vector<Ref> outputs,
+                    Scalar type) {
+  dataflow = with_single_sources(module, dataflow, outputs);
+  Function function({.name = "sparse_derivative"});
+  Builder builder(module, function);
+  for (ValueId parameter : original.parameters()) builder.parameter(original.type(parameter));
+  builder.finish(Emitter(builder, dataflow, outputs, type).run());
+  transform::remove_dead_code(module, function);
+  return function;
+}
+
+}  // namespace scalyc::derive
