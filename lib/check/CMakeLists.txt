@@ -1,0 +1,1 @@
+scalyc_library(check scalyc_data scalyc_derive scalyc_interp scalyc_syntax scalyc_transform scalyc_units)

@@ -1,0 +1,135 @@
+#include "constants.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "expressions.h"
+#include "scalyc/analysis/memory.h"
+#include "scalyc/interp/interpret.h"
+#include "specialise.h"
+#include "statements.h"
+#include "tensors.h"
+
+namespace scalyc::check {
+namespace {
+
+// A chain of constants that each use the one before is not nesting, but it is recursion here.
+constexpr unsigned longest_chain = 20'000;
+
+Value contiguous(Frame& frame, Value value) {
+  if (const auto* tensor = value.as<Tensor>(); tensor && !tensor->strides.empty()) return copy_of(frame, *tensor);
+  if (auto* group = std::get_if<Group>(&value))
+    for (Value& item : group->items) item = contiguous(frame, std::move(item));
+  return value;
+}
+
+Value evaluate_declaration(Frame& frame, const Binding& binding) {
+  if (const auto* exported = std::get_if<syntax::Export>(&binding.statement->node))
+    return stored(frame, evaluate(frame, *exported->value));
+  const auto& let = std::get<syntax::Let>(binding.statement->node);
+  return evaluate_let(frame,
+                      let)[std::ranges::find(let.names, binding.name.span, &syntax::Name::span) - let.names.begin()];
+}
+
+// Puts the results of a run into the form, as constants and tables.
+void freeze(Frame& frame, Binding& binding, llvm::ArrayRef<interp::Datum> leaves) {
+  binding.form.for_each([&](Form& part) {
+    if (part.kind == Form::Kind::Number && !part.constant) part.constant = leaves.consume_front().bits;
+    if (part.kind != Form::Kind::Tensor) return;
+    const auto* elements = static_cast<const char*>(leaves.consume_front().address());
+    int64_t bytes = size_in_bytes(part.element);
+    for (std::optional<int64_t>& size : part.sizes) {
+      if (!size) size = static_cast<int64_t>(leaves.consume_front().bits);
+      bytes *= *size;
+    }
+    if (std::cmp_greater(bytes, limits::constant_bytes))
+      frame.fail(ErrorKind::Limit, "'{}' is larger than 1 GiB", binding.name.text);
+    binding.tables.push_back(
+        frame.checker.module.tables.add({part.element, std::string(elements, bytes), std::string(binding.name.text)}));
+  });
+}
+
+void run(Frame& frame, Binding& binding, ValueSpan leaves) {
+  Checker& checker = frame.checker;
+  frame.at(binding.name.span);
+  bool is_trivial = leaves.empty() && frame.function[frame.function.body].body.empty();
+  if (is_trivial) return;
+  finish_function(frame, leaves);
+  ir::FunctionId function = checker.module.functions.add(frame.function);
+  std::vector<ir::FunctionId> callees = checker.module.reachable(function);
+  if (llvm::any_of(checker.active,
+                   [&](const Specialisation* open) { return llvm::is_contained(callees, open->function); }))
+    frame.fail(ErrorKind::Name, "'{}' depends on itself", binding.name.text);
+  if (auto call = find_host_call(checker.module, function))
+    throw ModelError(
+        frame
+            .error(ErrorKind::Export,
+                   "'{}' must be known at compile time, but it prints or depends on how the program is run",
+                   binding.name.text)
+            .note(*call, "here"));
+  forbid_table_writes(frame, function, ErrorKind::Export);
+  if (frame.has_failed) return;
+  try {
+    freeze(frame, binding, interp::interpret(checker.module, function, {}, checker.options.max_constant_steps));
+  } catch (const interp::RunError& problem) {
+    const ir::Failure& failure = problem.failure;
+    throw ModelError(
+        error(failure.kind, failure.span, failure.message)
+            .hint(failure.kind == ErrorKind::Limit ? "--max-constant-steps raises the limit" : "")
+            .note(binding.name.span, fmt::format("while '{}' is evaluated at compile time", binding.name.text)));
+  }
+}
+
+void evaluate_constant(Frame& user, Binding& binding) {
+  Checker& checker = user.checker;
+  llvm::SaveAndRestore depth(checker.constant_depth, checker.constant_depth + 1);
+  if (checker.constant_depth > longest_chain)
+    user.fail(ErrorKind::Limit, "more than 20,000 constants each depend on the next");
+  binding.kind = Binding::Kind::Evaluating;
+  Lessons lessons;
+  Frame frame(checker, lessons, binding.scope, checker.default_mode(), "");
+  frame.is_standard = checker.sources[binding.name.span.file].is_standard;
+  frame.attempt([&] {
+    Value value = contiguous(frame, evaluate_declaration(frame, binding));
+    binding.form = form_of(frame, value);
+    Values leaves = leaves_of(frame, value, binding.form);
+    if (!frame.captured.empty()) frame.fail(ErrorKind::Export, "'{}' must be known at compile time", binding.name.text);
+    run(frame, binding, leaves);
+  });
+  if (frame.awaits_recursion)
+    frame.report(error(ErrorKind::Name, binding.name.span, fmt::format("'{}' depends on itself", binding.name.text)));
+  binding.kind = frame.has_failed ? Binding::Kind::Broken : Binding::Kind::Evaluated;
+  // It is evaluated once, so its errors cannot wait for the last pass over its user.
+  for (Diagnostic& diagnostic : frame.diagnostics) checker.diagnostics.report(std::move(diagnostic));
+}
+
+}  // namespace
+
+Value read_constant(Frame& frame, Binding& binding) {
+  if (binding.kind == Binding::Kind::Evaluating)
+    frame.fail(ErrorKind::Name, "'{}' depends on itself", binding.name.text);
+  if (binding.kind == Binding::Kind::Constant) evaluate_constant(frame, binding);
+  if (binding.kind == Binding::Kind::Broken) throw Abandon();
+  llvm::ArrayRef tables(binding.tables);
+  return instantiate(frame, binding.form, [&](ir::Type) { return frame.builder.table(tables.consume_front()); });
+}
+
+void forbid_table_writes(Frame& frame, ir::FunctionId function, ErrorKind kind) {
+  const ir::Module& module = frame.checker.module;
+  if (auto write = analysis::Summaries(module)[function].table_write)
+    frame.report(error(kind, module.locations[*write].span,
+                       "this writes to a top-level let that is a compile-time constant here")
+                     .hint("write to a copy(...) of it"));
+}
+
+std::optional<Span> find_host_call(const ir::Module& module, ir::FunctionId function) {
+  std::optional<Span> found;
+  for (ir::FunctionId id : module.reachable(function))
+    module[id].walk([&](const ir::Instruction& instruction) {
+      if (!found && instruction.op == Op::Call && module[instruction.callee()].linkage == ir::Linkage::External)
+        found = module.span_of(instruction);
+    });
+  return found;
+}
+
+}  // namespace scalyc::check

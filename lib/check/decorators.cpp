@@ -1,0 +1,76 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include "checker.h"
+#include "expressions.h"
+#include "modules.h"
+#include "numbers.h"
+
+namespace scalyc::check {
+namespace {
+
+Mode native_mode(Frame& frame, const syntax::Decorator& decorator) {
+  Mode mode = frame.checker.default_mode();
+  for (const syntax::Argument& argument : decorator.arguments) {
+    const auto* text = std::get_if<syntax::StringLiteral>(&argument.value->node);
+    std::string_view word =
+        text && !argument.name && text->pieces.size() == 1 ? std::string_view(text->pieces[0].text) : "";
+    if (word != "strict" && word != "fma" && word != "fast")
+      throw ModelError(error(ErrorKind::Type, argument.value->span, R"(@native takes "strict", "fma" or "fast")"));
+    mode.contract |= word != "strict";
+    mode.fast |= word == "fast";
+  }
+  return mode;
+}
+
+void validate(Frame& frame, const syntax::Decorator& decorator) {
+  std::string_view name = decorator.name.text;
+  frame.at(decorator.name.span);
+  if (name == "gpu") frame.unsupported("a @gpu function");
+  if (name == "native")
+    native_mode(frame, decorator);
+  else if (name != "derivative" && !(name == "cold" && frame.is_standard))
+    throw ModelError(frame.error(ErrorKind::Name, "unknown decorator '@{}'", name)
+                         .hint(did_you_mean(name, {"native", "gpu", "derivative"})));
+}
+
+}  // namespace
+
+bool has_decorator(const syntax::Function& function, std::string_view name) {
+  return llvm::any_of(function.decorators,
+                      [&](const syntax::Decorator& decorator) { return decorator.name.text == name; });
+}
+
+Mode mode_of(Frame& frame, const syntax::Function& function) {
+  const SourceFile& file = frame.checker.sources[function.name.span.file];
+  // Its accuracy survives contraction, but nothing else that "fast" allows.
+  if (file.is_standard && file.path.starts_with("std/math/"))
+    return {.contract = frame.mode.contract, .is_maths = true};
+  for (const syntax::Decorator& decorator : function.decorators)
+    if (decorator.name.text == "native") return native_mode(frame, decorator);
+  return frame.mode;
+}
+
+void declare_function(Frame& frame, const syntax::Function& function) {
+  Binding& binding = declare(frame, function.name, Binding::Kind::Broken);
+  for (const syntax::Decorator& decorator : function.decorators) validate(frame, decorator);
+  binding.value = known(Closure{&function, frame.scope, frame.scope->is_module() ? UINT32_MAX : binding.serial});
+  binding.kind = Binding::Kind::Let;
+  binding.role = "function";
+}
+
+void attach_rule(Frame& frame, const syntax::Function& function) {
+  for (const syntax::Decorator& decorator : function.decorators) {
+    if (decorator.name.text != "derivative") continue;
+    frame.at(decorator.name.span);
+    if (decorator.arguments.size() != 1 || (decorator.arguments[0].name && decorator.arguments[0].name->text != "of"))
+      frame.fail(ErrorKind::Type, "@derivative names one function, as in @derivative(of=f)");
+    Operand target = operand(frame, *decorator.arguments[0].value);
+    const auto* closure = target.value.as<Closure>();
+    if (!closure || closure->scope != frame.scope)
+      fail_expected(frame, target, "what has a @derivative", "a function declared beside it");
+    if (!frame.scope->rules.try_emplace(closure->function, Closure{&function, frame.scope}).second)
+      frame.fail(ErrorKind::Type, "{} has a @derivative already", closure->function->name.text);
+  }
+}
+
+}  // namespace scalyc::check
