@@ -26,7 +26,7 @@ install_packages() {
 
 # Installs what the compiler needs to build, and any further packages that are given.
 install_build_packages() {
-    install_packages clang-22 lld-22 llvm-22-dev liblld-22-dev libpolly-22-dev libcli11-dev nlohmann-json3-dev \
+    install_packages clang-22 lld-22 llvm-22-dev liblld-22-dev libcli11-dev nlohmann-json3-dev \
         libspdlog-dev libzstd-dev zlib1g-dev cmake ninja-build ccache gcc g++ "$@"
 }
 

@@ -1,0 +1,44 @@
+// The passes from reference IR to what the emitters take. lib/driver/pipeline.cpp puts them in order.
+// None changes a bit of any result.
+#pragma once
+
+#include "scalyc/ir/module.h"
+#include "scalyc/passes/options.h"
+
+namespace scalyc::passes {
+
+// Copies each input that an output of the same name may overwrite. Other exports learn that their buffers are distinct.
+void separate_state(ir::Module& module, const Options& options);
+
+// Inlines all but maths functions, recursion and what would repeat too much code, and turns small tensors into scalars.
+void inline_functions(ir::Module& module, const Options& options);
+
+// Computes an export's results in place, and reads constants from their tables. What copies remain become loops.
+void forward_copies(ir::Module& module, const Options& options);
+
+// Inlines maths functions, within a budget.
+void expand_maths(ir::Module& module, const Options& options);
+
+// Moves out of loops what they do not change. A load stays if the loop may not run, or a check may guard it.
+void hoist_invariants(ir::Module& module, const Options& options);
+
+// Runs independent iterations side by side in vector lanes, each lane doing the scalar operations in their order.
+void widen_loops(ir::Module& module, const Options& options);
+
+// In exports, which have no heap: gives each buffer a constant size, and one that outlives its region a few slots to
+// rotate among. Throws ModelError for a size that has no bound.
+void bound_buffers(ir::Module& module, const Options& options);
+
+// Moves the buffers that do not fit in the frame to an export's workspace or a program's heap.
+void plan_memory(ir::Module& module, const Options& options);
+
+// Counts the depth of recursion, and checks it.
+void guard_recursion(ir::Module& module, const Options& options);
+
+// Makes each function that can fail return a status. A program also reports the error and its call chain.
+void lower_checks(ir::Module& module, const Options& options);
+
+// Wraps each export in the pointer entry, and each program in one that owns its heap.
+void add_entries(ir::Module& module, const Options& options);
+
+}  // namespace scalyc::passes

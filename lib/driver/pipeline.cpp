@@ -1,0 +1,64 @@
+#include "scalyc/driver/pipeline.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <span>
+
+#include "scalyc/passes/passes.h"
+
+namespace scalyc::driver {
+namespace {
+
+struct Step {
+  std::string_view name;
+  void (*run)(ir::Module&, const passes::Options&);
+};
+
+constexpr auto optimisation = std::to_array<Step>({
+    {"separate-state", passes::separate_state},
+    {"inline", passes::inline_functions},
+    {"forward-copies", passes::forward_copies},  // after inlining, so that it sees where results are made
+    {"expand-maths", passes::expand_maths},
+    {"hoist", passes::hoist_invariants},
+    {"bound-buffers", passes::bound_buffers},
+});
+
+constexpr auto lowering = std::to_array<Step>({
+    {"widen", passes::widen_loops},
+    {"plan-memory", passes::plan_memory},
+    {"guard-recursion", passes::guard_recursion},
+    {"lower-checks", passes::lower_checks},  // after all that adds checks
+    {"add-entries", passes::add_entries},
+});
+
+void run(std::span<const Step> steps, ir::Module& module, const passes::Options& options,
+         const PassObserver& observer) {
+  for (const Step& step : steps) {
+    try {
+      step.run(module, options);
+      if (observer) observer(step.name, module);
+    } catch (const CompilerBug& bug) {
+      throw CompilerBug(fmt::format("in pass {}: {}", step.name, bug.what()));
+    }
+  }
+}
+
+}  // namespace
+
+void optimise(ir::Module& module, const passes::Options& options, const PassObserver& observer) {
+  run(optimisation, module, options, observer);
+}
+
+void lower(ir::Module& module, const passes::Options& options, const PassObserver& observer) {
+  run(lowering, module, options, observer);
+}
+
+std::vector<std::string_view> pass_names() {
+  std::vector<std::string_view> names;
+  for (std::span<const Step> steps : {std::span<const Step>(optimisation), std::span<const Step>(lowering)})
+    for (const Step& step : steps) names.push_back(step.name);
+  return names;
+}
+
+}  // namespace scalyc::driver

@@ -1,0 +1,1 @@
+scalyc_library(passes scalyc_host scalyc_transform)

@@ -1,0 +1,66 @@
+#include "functions.h"
+
+namespace scalyc::passes {
+
+using namespace ir;
+
+std::vector<FunctionId> bodies(const Module& module) {
+  std::vector<FunctionId> functions = module.reachable();
+  std::erase_if(functions, [&](FunctionId id) { return module[id].linkage == Linkage::External; });
+  return functions;
+}
+
+FunctionSet used_by_exports(const Module& module) {
+  std::vector<FunctionId> roots;
+  roots.reserve(module.exports.size());
+  for (const Export& exported : module.exports) roots.push_back(exported.function);
+  return {llvm::from_range, module.reachable(roots)};
+}
+
+size_t size_of(const Function& function) {
+  size_t size = 0;
+  function.walk([&](const Instruction&) { ++size; });
+  return size;
+}
+
+bool any_instruction(const Function& function, llvm::function_ref<bool(const Instruction&)> test) {
+  bool found = false;
+  function.walk([&](const Instruction& instruction) { found = found || test(instruction); });
+  return found;
+}
+
+FunctionSet with_callers(const Module& module, llvm::function_ref<bool(FunctionId, const Instruction&)> test) {
+  FunctionSet found;
+  llvm::DenseMap<FunctionId, std::vector<FunctionId>> callers;
+  std::vector<FunctionId> pending;
+  for (FunctionId id : bodies(module))
+    module[id].walk([&](const Instruction& instruction) {
+      if (instruction.op == Op::Call) callers[instruction.callee()].push_back(id);
+      if (test(id, instruction) && found.insert(id).second) pending.push_back(id);
+    });
+  while (!pending.empty()) {
+    FunctionId callee = pending.back();
+    pending.pop_back();
+    for (FunctionId caller : callers[callee])
+      if (found.insert(caller).second) pending.push_back(caller);
+  }
+  return found;
+}
+
+void ContextRewriter::rewrite_function() {
+  Values parameters = copy_parameters();
+  context = make_context();
+  builder.finish(rewrite_region(source.body, parameters));
+}
+
+void ContextRewriter::rewrite(const Instruction& instruction) {
+  if (instruction.op != Op::Call || !takers_.contains(instruction.callee())) {
+    copy(instruction);
+    return;
+  }
+  Values arguments = map(instruction.operands);
+  arguments.push_back(context_for(instruction));
+  bind(instruction.results, builder.call(instruction.callee(), arguments));
+}
+
+}  // namespace scalyc::passes

@@ -1,0 +1,43 @@
+// What the passes share about a module's functions.
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+
+#include "scalyc/passes/passes.h"
+#include "scalyc/transform/rewriter.h"
+
+namespace scalyc::passes {
+
+using FunctionSet = llvm::DenseSet<ir::FunctionId>;
+
+// The reachable functions that have bodies, callees first.
+std::vector<ir::FunctionId> bodies(const ir::Module& module);
+FunctionSet used_by_exports(const ir::Module& module);
+size_t size_of(const ir::Function& function);
+bool any_instruction(const ir::Function& function, llvm::function_ref<bool(const ir::Instruction&)> test);
+
+// The functions with such an instruction, and all that may call them.
+FunctionSet with_callers(const ir::Module& module,
+                         llvm::function_ref<bool(ir::FunctionId, const ir::Instruction&)> test);
+
+// Gives a function one more parameter, last, and passes one on to each callee in `takers`.
+class ContextRewriter : public transform::Rewriter {
+ public:
+  ContextRewriter(const ir::Function& from, ir::Builder& into, const FunctionSet& takers)
+      : Rewriter(from, into), takers_(takers) {}
+
+  void rewrite_function() override;
+
+ protected:
+  // The context of the function that is being rewritten, which comes after its other parameters.
+  virtual ir::ValueId make_context() = 0;
+  virtual ir::ValueId context_for(const ir::Instruction& /*call*/) { return context; }
+  void rewrite(const ir::Instruction& instruction) override;
+
+  ir::ValueId context;
+
+ private:
+  const FunctionSet& takers_;
+};
+
+}  // namespace scalyc::passes

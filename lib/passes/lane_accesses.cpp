@@ -1,0 +1,129 @@
+#include "lane_accesses.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+#include <map>
+
+namespace scalyc::passes {
+
+using namespace ir;
+
+LaneAccesses::LaneAccesses(const Function& function, const Instruction& loop, const LaneShapes& shapes,
+                           const analysis::Aliases& aliases, const analysis::Order& order)
+    : function_(function), loop_(loop), shapes_(shapes), aliases_(aliases), order_(order) {
+  size_t checks = 0;
+  function.walk(loop.regions[0], [&](const Instruction& instruction) {
+    if (instruction.op == Op::Check) ++checks;
+    if (instruction.op != Op::Load && instruction.op != Op::Store) return;
+    const Access& access =
+        accesses_.emplace_back(Access{&instruction, affine_form(function, instruction.operands[1]), checks});
+    if (access.is_store() && !llvm::is_contained(written_, access.buffer())) written_.push_back(access.buffer());
+  });
+}
+
+bool LaneAccesses::is_written(ValueId buffer) const {
+  return llvm::any_of(written_, [&](ValueId other) { return aliases_.may_alias(buffer, other); });
+}
+
+bool LaneAccesses::are_repeatable() const {
+  return llvm::none_of(accesses_,
+                       [&](const Access& access) { return !access.is_store() && is_written(access.buffer()); });
+}
+
+bool LaneAccesses::are_independent() const {
+  return loop_.flags.independent || llvm::all_of(written_, [&](ValueId buffer) {
+           Accesses sharing;
+           for (const Access& access : accesses_)
+             if (aliases_.may_alias(buffer, access.buffer())) sharing.push_back(&access);
+           return !order_.contains(loop_, buffer) && are_apart(sharing);
+         });
+}
+
+// All must move by one stride, from one base. They are then apart if they stay within a stride of each other, or if
+// they are fixed, and none is a whole number of strides from a store.
+bool LaneAccesses::are_apart(const Accesses& accesses) const {
+  constexpr int64_t largest = int64_t{1} << 30;
+  ValueId index = function_[loop_.regions[0]].parameters[0];
+  std::optional<Affine> base;
+  Range hull{INT64_MAX, INT64_MIN};
+  bool are_fixed = true;
+  for (const Access* access : accesses) {
+    Affine own;
+    if (access->buffer() != accesses[0]->buffer() ||
+        !Range{-largest, largest}.contains({access->index.constant, access->index.constant}))
+      return false;
+    std::optional<Range> reach = Range{access->index.constant, access->index.constant};
+    for (const Affine::Term& term : access->index.terms) {
+      if (term.value == index || !order_.contains(loop_, term.value)) {
+        own.terms.push_back(term);
+        continue;
+      }
+      are_fixed = false;
+      std::optional<Range> part =
+          exact_range(Op::Multiply, function_[term.value].range, {term.coefficient, term.coefficient});
+      reach = part && reach ? exact_range(Op::Add, *reach, *part) : std::nullopt;
+    }
+    if (!reach || !Range{-largest, largest}.contains(*reach) || (base && base->terms != own.terms)) return false;
+    base = own;
+    hull = {std::min(hull.low, reach->low), std::max(hull.high, reach->high)};
+  }
+  int64_t stride = base->coefficient(index);
+  if (stride == 0 || !Range{-largest, largest}.contains({stride, stride})) return false;
+  if (hull.high - hull.low < std::abs(stride)) return true;
+  std::map<int64_t, int64_t> stored;  // by remainder
+  auto remainder = [&](const Access* access) { return (access->index.constant - hull.low) % stride; };
+  for (const Access* access : accesses)
+    if (access->is_store()) stored[remainder(access)] = access->index.constant;
+  return are_fixed && llvm::all_of(accesses, [&](const Access* access) {
+           return !stored.contains(remainder(access)) || stored[remainder(access)] == access->index.constant;
+         });
+}
+
+void LaneAccesses::form_blocks(unsigned lanes) {
+  // A block of loads happens at its first member, and a block of stores at its last. Neither may pass a check, nor
+  // an access that might be to the same element.
+  using Key = std::tuple<bool, ValueId, RegionId, size_t, llvm::SmallVector<Affine::Term, 2>>;
+  std::map<Key, Accesses> open;
+  for (const Access& access : accesses_) {
+    Key key{access.is_store(), access.buffer(), access.instruction->parent, access.checks_before, access.index.terms};
+    bool repeats = access.is_store() && open.contains(key) && llvm::any_of(open[key], [&](const Access* earlier) {
+                     return earlier->index.constant == access.index.constant;
+                   });
+    if (is_written(access.buffer()))
+      for (auto& [other, row] : open)
+        if ((other != key || repeats) && aliases_.may_alias(std::get<ValueId>(other), access.buffer()))
+          split_into_blocks(std::exchange(row, {}), lanes);
+    Shape shape = shapes_[access.instruction->operands[1]];
+    if (!shape.is_uniform() && shape.stride != 1 && function_.type(access.buffer()).scalar != Scalar::Bool)
+      open[key].push_back(&access);
+  }
+  for (auto& [key, row] : open) split_into_blocks(std::move(row), lanes);
+}
+
+void LaneAccesses::split_into_blocks(Accesses row, unsigned lanes) {
+  std::ranges::sort(row, {}, [](const Access* access) { return std::pair(access->index.constant, access); });
+  for (llvm::ArrayRef rest(row); !rest.empty();) {
+    int64_t start = rest[0]->index.constant;
+    auto within = [&](int64_t width) {
+      return rest.take_while([&](const Access* access) { return access->index.constant - start < width; });
+    };
+    auto is_worth = [&](int64_t width) {
+      if (rest[0]->is_store()) return std::ssize(within(width)) == width;
+      return row.back()->index.constant - start >= width - 1 &&
+             within(width).back()->index.constant - start >= width / 2;
+    };
+    int64_t width = lanes;
+    while (width > 1 && !is_worth(width)) width /= 2;
+    llvm::ArrayRef members = within(width);
+    rest = rest.drop_front(members.size());
+    Block& block =
+        blocks_.emplace_back(Block{decltype(Block::members)(width), (*std::ranges::max_element(members))->instruction});
+    for (const Access* access : members) {
+      block.members[access->index.constant - start] = access->instruction;
+      places_[access->instruction] = {&block, access->index.constant - start};
+    }
+  }
+}
+
+}  // namespace scalyc::passes

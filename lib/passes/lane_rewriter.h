@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+
+#include "lane_accesses.h"
+#include "scalyc/transform/rewriter.h"
+
+namespace scalyc::passes {
+
+// The versions of pure functions that take and give vectors.
+class WideFunctions {
+ public:
+  ir::FunctionId get(ir::Module& module, ir::FunctionId function, unsigned lanes);
+
+ private:
+  std::map<std::pair<ir::FunctionId, unsigned>, ir::FunctionId> made_;
+};
+
+// Rewrites a loop's body, or a function's, for several lanes. A varying value maps to a vector, and a linear one to
+// its first lane. Serial instructions are left for `carry`.
+class LaneRewriter : public transform::Rewriter {
+ public:
+  // `outside` maps what the body uses but does not define.
+  LaneRewriter(const ir::Function& from, ir::Builder& into, const LaneShapes& shapes, const LaneAccesses* accesses,
+               unsigned lanes, WideFunctions& wide_functions, Rewriter* outside);
+
+  void rewrite_function() override;
+  // One group of iterations from `first` on. Those before `first_new` have run already, and carry nothing on.
+  ir::Values rewrite_group(ir::ValueId first, ir::ValueId first_new, ir::ValueSpan carried);
+
+ private:
+  void rewrite(const ir::Instruction& instruction) override;
+  ir::Values finish_region(ir::RegionId /*region*/) override { return {}; }
+
+  ir::ValueId vector(ir::ValueId value);
+  ir::Values vectors(ir::ValueSpan values);
+  ir::ValueId lane(ir::ValueId value, unsigned index);
+  ir::Values lanes(ir::ValueSpan values, unsigned index);
+  // As vectors or as scalars, whichever the merges that they flow into are.
+  ir::Values for_merges(ir::ValueSpan values, ir::ValueSpan merges);
+
+  void widen_load(const ir::Instruction& load);
+  void widen_store(const ir::Instruction& store);
+  void widen_branch(const ir::Instruction& branch);
+  void widen_divergent_branch(const ir::Instruction& branch);
+  void widen_inner_loop(const ir::Instruction& loop);
+  ir::ValueId any(ir::ValueId mask) { return builder.emit(ir::Op::Any, ir::Scalar::Bool, {mask}); }
+  ir::Values carry(unsigned index, ir::ValueSpan carried);
+
+  const LaneShapes& shapes_;
+  const LaneAccesses* accesses_;
+  unsigned lanes_;
+  WideFunctions& wide_functions_;
+  ir::ValueId active_;  // the lanes that the branches around have taken
+  llvm::DenseMap<const Block*, ir::Values> columns_;
+};
+
+}  // namespace scalyc::passes

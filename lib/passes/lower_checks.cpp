@@ -1,0 +1,83 @@
+#include "functions.h"
+#include "scalyc/ir/host.h"
+
+namespace scalyc::passes {
+
+using namespace ir;
+
+namespace {
+
+class CheckLowerer : public transform::Rewriter {
+ public:
+  // Errors are reported if there are sources.
+  CheckLowerer(const Function& from, Builder& into, const FunctionSet& failing, const Sources* sources)
+      : Rewriter(from, into), module_(into.module()), failing_(failing), sources_(sources) {}
+
+  void rewrite_function() override {
+    Values results = rewrite_region(source.body, copy_parameters());
+    results.push_back(builder.integer(0, Scalar::I32));
+    builder.finish(results);
+  }
+
+ private:
+  void exit_if(ValueId failed, ValueId status, const Instruction& cause) {
+    auto leave = [&] {
+      if (sources_) report(cause);
+      Values results;
+      for (ValueId result : source.results()) results.push_back(builder.zero(source.type(result)));
+      results.push_back(status);
+      builder.exit(results);
+    };
+    // A check that always fails still gets its branch, since an exit ends a region.
+    RegionId exit = builder.new_region();
+    builder.build_in(exit, leave);
+    builder.function().append({Op::If,
+                               {.unlikely = true},
+                               builder.location,
+                               builder.current_region(),
+                               0,
+                               {failed},
+                               {},
+                               {exit, builder.new_region()}},
+                              {});
+  }
+
+  void report(const Instruction& cause) {
+    std::string chain = describe_chain(module_.call_chain(cause.location));
+    if (cause.op == Op::Check)
+      call_host(builder, Host::ReportError, builder.text(describe(module_.failures[cause.failure()], *sources_)));
+    if (!chain.empty()) call_host(builder, Host::ReportCallers, builder.text(chain));
+  }
+
+  void rewrite(const Instruction& instruction) override {
+    if (instruction.op == Op::Check) {
+      exit_if(builder.invert(map(instruction.operands[0])),
+              builder.integer(module_.status_of(instruction.failure()), Scalar::I32), instruction);
+    } else if (instruction.op == Op::Call && failing_.contains(instruction.callee())) {
+      Values results = builder.call(instruction.callee(), map(instruction.operands));
+      bind(instruction.results, results);
+      exit_if(builder.not_equal(results.back(), builder.integer(0, Scalar::I32)), results.back(), instruction);
+    } else {
+      copy(instruction);
+    }
+  }
+
+  Module& module_;
+  const FunctionSet& failing_;
+  const Sources* sources_;
+};
+
+}  // namespace
+
+void lower_checks(Module& module, const Options& options) {
+  FunctionSet failing =
+      with_callers(module, [](FunctionId, const Instruction& instruction) { return instruction.op == Op::Check; });
+  FunctionSet silent = used_by_exports(module);
+  std::vector<FunctionId> functions = bodies(module);
+  std::erase_if(functions, [&](FunctionId id) { return !failing.contains(id); });
+  for (FunctionId id : functions) module[id].result_types.push_back(Scalar::I32);
+  for (FunctionId id : functions)
+    transform::rebuild<CheckLowerer>(module, module[id], failing, silent.contains(id) ? nullptr : options.sources);
+}
+
+}  // namespace scalyc::passes
