@@ -9,8 +9,10 @@ add_subdirectory(runtime/host)
 
 # A folder may depend only on those before it.
 foreach(folder support units data syntax ir analysis interp transform derive check interface passes emit_c emit_llvm driver)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/lib/${folder}/CMakeLists.txt")
-    add_subdirectory(lib/${folder})
-  endif()
+  add_subdirectory(lib/${folder})
 endforeach()
 add_subdirectory(tools/scalyc)
+
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

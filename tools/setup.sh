@@ -27,7 +27,7 @@ install_packages() {
 # Installs what the compiler needs to build, and any further packages that are given.
 install_build_packages() {
     install_packages clang-22 lld-22 llvm-22-dev liblld-22-dev libcli11-dev nlohmann-json3-dev \
-        libspdlog-dev libzstd-dev zlib1g-dev cmake ninja-build ccache gcc g++ "$@"
+        libspdlog-dev libzstd-dev zlib1g-dev cmake ninja-build gcc g++ "$@"
 }
 
 # Takes further options for CMake. It sets no build type, since the optimised ones turn assertions off.
@@ -35,6 +35,5 @@ configure() {
     step "Configuring $BUILD_DIR"
     cmake -S . -B "$BUILD_DIR" -G Ninja --log-level=WARNING \
         -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
-        -DCMAKE_C_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
         -DCMAKE_C_FLAGS=-O2 -DCMAKE_CXX_FLAGS=-O2 -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld "$@"
 }
