@@ -26,6 +26,7 @@ constexpr auto optimisation = std::to_array<Step>({
 
 constexpr auto lowering = std::to_array<Step>({
     {"widen", passes::widen_loops},
+    {"schedule", passes::schedule_loops},
     {"plan-memory", passes::plan_memory},
     {"guard-recursion", passes::guard_recursion},
     {"lower-checks", passes::lower_checks},  // after all that adds checks

@@ -25,6 +25,9 @@ void hoist_invariants(ir::Module& module, const Options& options);
 // Runs independent iterations side by side in vector lanes, each lane doing the scalar operations in their order.
 void widen_loops(ir::Module& module, const Options& options);
 
+// Orders each long innermost loop body so that independent work fills the waits of dependent chains.
+void schedule_loops(ir::Module& module, const Options& options);
+
 // In exports, which have no heap: gives each buffer a constant size, and one that outlives its region a few slots to
 // rotate among. Throws ModelError for a size that has no bound.
 void bound_buffers(ir::Module& module, const Options& options);
