@@ -1,0 +1,15 @@
+# add_cases(FOLDER [EVERY_ENGINE]) tests a folder of cases, and with EVERY_ENGINE also interpreted and unoptimised.
+function(add_cases folder)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  file(RELATIVE_PATH name "${PROJECT_SOURCE_DIR}/test" "${folder}")
+  string(REGEX REPLACE "/$" "" name "${name}")
+  set(run Python3::Interpreter "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run" $<TARGET_FILE:scalyc> "${folder}" --jobs=1)
+  add_test(NAME ${name} COMMAND ${run})
+  if("EVERY_ENGINE" IN_LIST ARGN)
+    add_test(NAME ${name}/interp COMMAND ${run} "--with=--engine interp")
+    add_test(NAME ${name}/O0 COMMAND ${run} --with=-O0)
+  endif()
+endfunction()
+
+add_cases(core EVERY_ENGINE)
+add_cases(units EVERY_ENGINE)
