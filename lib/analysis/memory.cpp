@@ -159,11 +159,12 @@ void Aliases::for_each_write(const Instruction& instruction,
                              llvm::function_ref<void(ValueId, LocationId)> visit) const {
   if (instruction.op == Op::Store || instruction.op == Op::Copy) visit(instruction.operands[0], instruction.location);
   if (instruction.op != Op::Call) return;
-  bool is_external = summaries_.module()[instruction.callee()].linkage == Linkage::External;
-  for (auto [argument, write] :
-       llvm::zip_equal(instruction.operands, summaries_[instruction.callee()].parameter_writes)) {
+  const Function& callee = summaries_.module()[instruction.callee()];
+  for (auto [position, argument, write] :
+       llvm::enumerate(instruction.operands, summaries_[instruction.callee()].parameter_writes)) {
     if (write) visit(argument, *write);
-    if (is_external && function_.type(argument).is_buffer && function_[argument].kind != Value::Kind::Table)
+    if (callee.linkage != Linkage::External || !function_.type(argument).is_buffer) continue;
+    if (callee.only_reads.empty() ? function_[argument].kind != Value::Kind::Table : !callee.only_reads[position])
       visit(argument, instruction.location);
   }
 }

@@ -19,6 +19,7 @@ Status status_kind(ErrorKind kind) {
     case ErrorKind::Assertion: return Status::Assert;
     case ErrorKind::Memory: return Status::Memory;
     case ErrorKind::Recursion: return Status::Recursion;
+    case ErrorKind::Overlap: return Status::Overlap;
     default: throw CompilerBug("a compile-time error has no status");
   }
 }
@@ -33,16 +34,6 @@ void visit_callees_first(const Module& module, FunctionId id, llvm::DenseSet<Fun
 }
 
 }  // namespace
-
-Scalar Export::common_element() const {
-  std::set<Scalar> elements;
-  for (const Port& port : llvm::concat<const Port>(inputs, outputs)) elements.insert(port.element);
-  return elements.size() == 1 && is_float(*elements.begin()) ? *elements.begin() : Scalar::U8;
-}
-
-bool Export::is_state(const Port& input) const {
-  return llvm::any_of(outputs, [&](const Port& output) { return output.name == input.name; });
-}
 
 std::vector<FunctionId> Module::reachable(llvm::ArrayRef<FunctionId> roots) const {
   llvm::DenseSet<FunctionId> seen;

@@ -28,6 +28,7 @@ std::string_view name_of(ErrorKind kind) {
     case ErrorKind::Assertion: return "AssertionError";
     case ErrorKind::Memory: return "MemoryError";
     case ErrorKind::Recursion: return "RecursionError";
+    case ErrorKind::Overlap: return "OverlapError";
   }
   throw CompilerBug("unknown kind of error");
 }

@@ -11,6 +11,8 @@
 
 namespace scalyc::check {
 
+class CReader;
+
 enum class Goal : uint8_t {
   Library,   // the module gets the exports
   Program,   // the module gets one program: the top-level statements
@@ -28,6 +30,9 @@ struct Options {
   bool contract = false;
   bool fast = false;
   uint64_t max_constant_steps = limits::constant_steps;
+  bool column_major_matrices = false;  // in every export's buffers
+  bool blas = false;
+  CReader* c_reader = nullptr;  // for `use c`
 };
 
 struct Result {

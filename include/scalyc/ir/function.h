@@ -97,6 +97,7 @@ struct Signature {
   bool is_recursive = false;      // it may be called while it runs
   bool distinct_buffers = false;  // no buffer parameter that it writes overlaps another
   FunctionId derivative;          // its own forward rule, which takes a tangent for each float parameter as well
+  std::vector<bool> only_reads;   // for each parameter of an imported C function: whether it points to const
 };
 
 struct Function : Signature {

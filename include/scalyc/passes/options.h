@@ -12,13 +12,26 @@ enum class Effort : uint8_t {
   Speed,
 };
 
-// None of these changes a bit of any result.
+// Whose maths functions a model calls.
+enum class Libm : uint8_t {
+  Builtin,
+  Scalar,  // the target's
+  Glibc,   // the target's, and libmvec for vectors
+};
+
 struct Options {
   const Sources* sources = nullptr;  // for the text of a program's run-time errors
   Effort effort = Effort::Speed;
   unsigned lanes = 1;
   bool lanes_count_doubles = false;  // then a loop with no f64 takes twice as many
   int64_t frame_budget = 65536;
+  bool has_heap = true;  // for exports with run-time sizes
+  bool keeps_prints = true;
+
+  // Only these change the bits of a result.
+  bool takes_reciprocals = false;
+  Libm libm = Libm::Builtin;
+  unsigned libmvec_bytes = 0;  // of the widest vector that libmvec may be given
 };
 
 }  // namespace scalyc::passes

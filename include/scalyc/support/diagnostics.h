@@ -33,6 +33,7 @@ enum class ErrorKind : uint8_t {
   Assertion,
   Memory,
   Recursion,
+  Overlap,  // of parameters, where there is no heap for the copy that it calls for
 };
 
 // "UnitError"
