@@ -201,13 +201,9 @@ class ModelChecker {
 
   void add_export(Scope* module, const syntax::Name& name) {
     check_top_level(module, [&](Frame& frame) {
-      try {
-        frame.at(name.span);
-        ir::Export exported = check_export(frame, name, read(frame, *module->names.lookup(name.text)));
-        if (options_.goal != Goal::Program) checker_.module.exports.push_back(std::move(exported));
-      } catch (const Unbuildable&) {
-        if (options_.goal == Goal::Library || !options_.chosen.empty()) throw;
-      }
+      frame.at(name.span);
+      ir::Export exported = check_export(frame, name, read(frame, *module->names.lookup(name.text)));
+      if (options_.goal != Goal::Program) checker_.module.exports.push_back(std::move(exported));
     });
   }
 

@@ -5,8 +5,11 @@
 #include "calls.h"
 #include "constants.h"
 #include "derivatives.h"
-#include "operators.h"
+#include "extents.h"
+#include "modules.h"
+#include "ports.h"
 #include "scalyc/analysis/memory.h"
+#include "scalyc/ir/host.h"
 #include "specialise.h"
 #include "tensors.h"
 #include "types.h"
@@ -14,140 +17,183 @@
 namespace scalyc::check {
 namespace {
 
-[[noreturn]] void fail_unbuildable(Span span, std::string_view what) {
-  throw Unbuildable(error(ErrorKind::Export, span, fmt::format("this version cannot export {}", what)));
-}
+// The entry refuses a size that no memory could hold, so that sums of sizes need no check.
+constexpr int64_t largest_size = int64_t{1} << 56;
 
-void add_leaves(Frame& frame, const Form& form, std::vector<std::string>& path, ir::Port& port) {
-  if (form.kind == Form::Kind::Group && form.group == Group::Kind::Record) {
-    for (auto [name, field] : llvm::zip_equal(*form.labels, form.items)) {
-      path.emplace_back(name);
-      add_leaves(frame, field, path, port);
-      path.pop_back();
+class ExportChecker {
+ public:
+  ExportChecker(Frame& frame, const syntax::Name& name, const Closure& closure, const Derivative* derivative)
+      : frame_(frame),
+        module_(frame.checker.module),
+        function_(*closure.function),
+        derivative_(derivative),
+        scope_(frame, closure.scope),
+        export_{std::string(name.text), name.span} {}
+
+  ir::Export run(const Value& callee) && {
+    export_.checks_overlap = !mode_of(frame_, function_).fast;
+    read_size_names();
+    std::vector<Value> inputs;
+    for (const syntax::Parameter& parameter : function_.parameters) inputs.push_back(read_parameter(parameter));
+    frame_.at(export_.span);
+    write_results(call(frame_, callee, inputs));
+    finish();
+    forbid_what_c_cannot_have();
+    return std::move(export_);
+  }
+
+ private:
+  // A port whose sizes are known only at run time.
+  struct OpenShape {
+    std::vector<ir::Port>* ports;
+    size_t position;
+    Span span;
+  };
+
+  void read_size_names() {
+    for (const syntax::Name& name : function_.sizes) {
+      ValueId size = frame_.builder.parameter(Scalar::I64);
+      frame_.function.values[size].range = {0, largest_size};
+      declare_let(frame_, name, int_number(size), "size name");
+      export_.size_names.emplace_back(name.text);
     }
-    return;
   }
-  if (form.kind != Form::Kind::Number && form.kind != Form::Kind::Tensor)
-    frame.fail(ErrorKind::Export, "'{}' is {}, but C can pass only numbers, tensors and records", port.name,
-               describe(frame, form));
-  if (llvm::is_contained(form.sizes, std::nullopt))
-    frame.fail(ErrorKind::Export, "the shape of '{}' must be known at compile time, but it is {}", port.name,
-               describe_shape(form.sizes));
-  Scalar element = form.is_weak ? frame.float_type() : form.element;
-  if (!path.empty() && (!ir::is_float(element) || (!port.leaves.empty() && element != port.element)))
-    fail_unbuildable(frame.span, "a record whose fields are not all Floats of one width");
-  port.element = element;
-  ir::Leaf leaf{.path = path, .unit = units::si_unit(frame.units().dimension(form.unit)), .offset = port.size};
-  for (auto size : form.sizes) leaf.shape.push_back(*size);
-  port.size += flat_size(frame, form);
-  port.leaves.push_back(std::move(leaf));
-}
 
-ir::Port make_port(Frame& frame, std::string_view name, const Form& form, bool column_major) {
-  ir::Port port{
-      .name = std::string(name), .pattern = form.pattern, .column_major = column_major && form.sizes.size() >= 2};
-  std::vector<std::string> path;
-  add_leaves(frame, form.pattern ? form.items[0] : form, path, port);
-  return port;
-}
+  ir::Port& add_port(std::vector<ir::Port>& ports, std::string_view name, const Form& form, bool column_major,
+                     ValueSpan sizes) {
+    if (llvm::is_contained(form.sizes, std::nullopt)) {
+      if (!export_.is_direct())
+        frame_.fail(ErrorKind::Export, "the shape of '{}' must be known at compile time, but it is {}", name,
+                    describe_shape(form.sizes));
+      if (llvm::is_contained(sizes, ValueId()))
+        frame_.fail(ErrorKind::Export, "each size of '{}' must be a constant or follow from the size names", name);
+      open_shapes_.push_back({&ports, ports.size(), frame_.span});
+      llvm::append_range(open_sizes_, sizes);
+    }
+    return ports.emplace_back(make_port(frame_, name, form, column_major));
+  }
 
-// The port's buffer as the tensor that it holds, or as a vector if it holds anything else.
-Tensor view_of(Frame& frame, const ir::Port& port, ValueId buffer) {
-  Tensor tensor{.element = port.element, .sizes = {frame.integer(port.size)}, .buffer = buffer};
-  if (port.leaves.size() != 1 || !port.leaves[0].path.empty() || port.leaves[0].shape.empty()) return tensor;
-  tensor.sizes.clear();
-  for (int64_t size : port.leaves[0].shape) tensor.sizes.push_back(frame.integer(size));
-  if (!port.column_major) return tensor;
-  Values strides = strides_of(frame, tensor);
-  strides.back() = tensor.sizes[tensor.rank() - 2];
-  strides[tensor.rank() - 2] = frame.integer(1);
-  return make_view(frame, tensor, frame.integer(0), tensor.sizes, strides);
-}
+  void name_last_parameter(const ir::Port& port, std::string_view name) {
+    if (!port.is_struct) frame_.function.values[frame_.function.parameters().back()].name = name;
+  }
 
-Value read_input(Frame& frame, const ir::Port& port, const Form& form, ValueId buffer) {
-  Tensor view = view_of(frame, port, buffer);
-  if (form.kind != Form::Kind::Tensor) return unflatten_record(frame, form, view);
-  view.unit = form.unit;
-  return view;
-}
-
-void write_output(Frame& frame, const ir::Port& port, const Value& result) {
-  Tensor target = view_of(frame, port, frame.builder.parameter(ir::Type::buffer(port.element)));
-  const auto* matrix = result.as<Sparse>();
-  Tensor source = matrix                ? matrix->values
-                  : result.as<Tensor>() ? *result.as<Tensor>()
-                                        : flatten_record(frame, {result, frame.span});
-  if (source.strides.empty() && target.strides.empty())
-    frame.builder.copy(target.buffer, source.buffer, frame.integer(port.size));
-  else
-    write_elements(frame, target, source);
-}
-
-std::vector<Value> read_inputs(Frame& frame, const Closure& closure, ir::Export& exported) {
-  const syntax::Function& function = *closure.function;
-  if (!function.sizes.empty()) fail_unbuildable(function.sizes[0].span, "a function with size names");
-  Nested scope(frame, closure.scope);
-  std::vector<Value> inputs;
-  for (const syntax::Parameter& parameter : function.parameters) {
-    TypeSpec type = parameter.type ? resolve_type(frame, *parameter.type, Unstated::PlainFloats) : TypeSpec();
-    frame.at(parameter.name.span);
+  Value read_parameter(const syntax::Parameter& parameter) {
+    TypeSpec type = parameter.type ? resolve_type(frame_, *parameter.type, Unstated::PlainFloats) : TypeSpec();
+    frame_.at(parameter.name.span);
     if (!is_complete(type))
-      frame.fail(ErrorKind::Export, "'{}' needs a type, since {} is exported", parameter.name.text, exported.name);
-    Form form = form_of(frame, type);
-    const ir::Port& port = exported.inputs.emplace_back(make_port(frame, parameter.name.text, form, type.column_major));
-    ValueId buffer = frame.builder.parameter(ir::Type::buffer(port.element));
-    frame.function.values[buffer].name = parameter.name.text;
-    inputs.push_back(read_input(frame, port, form, buffer));
+      frame_.fail(ErrorKind::Export, "'{}' needs a type, since {} is exported", parameter.name.text, export_.name);
+    Form form = form_of(frame_, type);
+    ir::Port& port = add_port(export_.inputs, parameter.name.text, form, type.column_major, type.sizes);
+    port.is_by_value = export_.is_direct() && form.kind == Form::Kind::Number;
+    Value value = read_input(frame_, port, form, type.sizes);
+    name_last_parameter(port, parameter.name.text);
+    return value;
   }
-  return inputs;
-}
 
-void write_outputs(Frame& frame, const Closure& closure, const Derivative* derivative, const Value& result,
-                   ir::Export& exported) {
-  const syntax::Function& function = *closure.function;
-  const Group* several = function.named_results.size() == 1 ? nullptr : result.as_group(Group::Kind::Tuple);
-  llvm::ArrayRef<Value> results = several                ? llvm::ArrayRef(several->items)
-                                  : result.as<Nothing>() ? llvm::ArrayRef<Value>()
-                                                         : result;
-  Nested scope(frame, closure.scope);
-  for (auto [position, value] : llvm::enumerate(results)) {
-    const syntax::Parameter* named =
-        derivative || function.named_results.empty() ? nullptr : &function.named_results[position];
-    std::string name = derivative ? output_name(*derivative, function)
-                       : named    ? std::string(named->name.text)
-                       : several  ? fmt::format("out{}", position)
-                                  : "out";
-    TypeSpec type;
-    if (const syntax::Type* written = named ? named->type : function.result; written && !derivative)
-      type = resolve_type(frame, *written);
-    if (!named && type.kind == TypeSpec::Kind::Tuple) type = TypeSpec(type.items[position]);
-    frame.at(named ? named->name.span : exported.span);
-    write_output(frame, exported.outputs.emplace_back(make_port(frame, name, form_of(frame, value), type.column_major)),
-                 value);
-    if (named) frame.function.values[frame.function.parameters().back()].name = named->name.text;
+  void write_results(const Value& result) {
+    const Group* several = function_.named_results.size() == 1 ? nullptr : result.as_group(Group::Kind::Tuple);
+    llvm::ArrayRef<Value> results = several                ? llvm::ArrayRef(several->items)
+                                    : result.as<Nothing>() ? llvm::ArrayRef<Value>()
+                                                           : result;
+    for (auto [position, value] : llvm::enumerate(results)) {
+      const syntax::Parameter* named =
+          derivative_ || function_.named_results.empty() ? nullptr : &function_.named_results[position];
+      std::string name = derivative_ ? output_name(*derivative_, function_)
+                         : named     ? std::string(named->name.text)
+                         : several   ? fmt::format("out{}", position)
+                                     : "out";
+      TypeSpec type;
+      if (const syntax::Type* written = named ? named->type : function_.result; written && !derivative_)
+        type = resolve_type(frame_, *written);
+      if (!named && type.kind == TypeSpec::Kind::Tuple) type = TypeSpec(type.items[position]);
+      frame_.at(named ? named->name.span : export_.span);
+      const ir::Port& port = write_result(name, value, type);
+      if (named) name_last_parameter(port, named->name.text);
+    }
   }
-}
 
-void forbid_what_c_cannot_have(Frame& frame, const ir::Export& exported) {
-  const ir::Module& module = frame.checker.module;
-  for (ir::FunctionId id : module.reachable(exported.function))
-    module[id].walk([&](const ir::Instruction& instruction) {
-      if (instruction.op == Op::Call && module[id].is_recursive && module[instruction.callee()].is_recursive)
-        throw ModelError(error(ErrorKind::Export, module.span_of(instruction),
-                               "an export of fixed size cannot recurse to a depth that is not known at compile time")
-                             .hint("write it as a loop")
-                             .note(exported.span, "exported here"));
-    });
-  analysis::Summaries summaries(module);
-  for (auto [port, write] : llvm::zip_first(exported.inputs, summaries[exported.function].parameter_writes))
-    if (write)
-      throw ModelError(error(ErrorKind::Export, module.locations[*write].span,
-                             fmt::format("an export cannot write to its parameter '{}'", port.name))
-                           .hint("write to a copy(...) of it, and return that"));
-  forbid_table_writes(frame, exported.function, ErrorKind::Export);
-  if (auto call = find_host_call(module, exported.function))
-    fail_unbuildable(*call, "a function that calls print, arg or clock");
-}
+  const ir::Port& write_result(std::string_view name, Value value, const TypeSpec& type) {
+    // That gives it its declared sizes, which even a recursive function's result then has.
+    if (export_.is_direct() && value.as<Tensor>()) value = coerce(frame_, {value, frame_.span}, type, "the result");
+    const auto* tensor = value.as<Tensor>();
+    const ir::Port& port = add_port(export_.outputs, name, form_of(frame_, value), type.column_major,
+                                    tensor ? ValueSpan(tensor->sizes) : ValueSpan());
+    write_output(frame_, port, value);
+    return port;
+  }
+
+  void finish() {
+    finish_function(frame_, open_sizes_);
+    if (!open_shapes_.empty()) set_extents();
+    ir::Function& function = frame_.function;
+    function.regions[function.body].results.clear();
+    function.result_types.clear();
+    function.name = export_.name;
+    export_.function = module_.functions.add(function);
+  }
+
+  void set_extents() {
+    auto extents = find_extents(module_, frame_.function, export_.size_names.size());
+    auto next = extents.begin();
+    for (const auto& [ports, position, span] : open_shapes_) {
+      ir::Port& port = (*ports)[position];
+      for (int64_t& size : port.leaves.front().shape) {
+        if (!*next)
+          throw ModelError(error(ErrorKind::Export, span,
+                                 fmt::format("the shape of '{}' does not follow from the size names", port.name))
+                               .hint(fmt::format("declare it, as in Tensor[{}]", export_.size_names.front())));
+        port.extents.push_back(**next++);
+        size = 0;
+      }
+    }
+  }
+
+  void forbid_call(const ir::Function& caller, const ir::Instruction& call) const {
+    const ir::Function& callee = module_[call.callee()];
+    auto refusal = [&](const char* message) { return error(ErrorKind::Export, module_.span_of(call), message); };
+    if (!export_.is_direct() && caller.is_recursive && callee.is_recursive)
+      throw ModelError(refusal("an export of fixed size cannot recurse to a depth that is not known at compile time")
+                           .hint("write it as a loop")
+                           .note(export_.span, "exported here"));
+    if (std::optional<ir::Host> host = ir::find_host(callee); host && !ir::is_print(*host))
+      throw ModelError(refusal("only a program has `arg` and `clock`, and not an export")
+                           .hint("pass the value as a parameter")
+                           .note(export_.span, "exported here"));
+  }
+
+  void note_writes() {
+    analysis::Summaries summaries(module_);
+    auto writes = llvm::ArrayRef(summaries[export_.function].parameter_writes).drop_front(export_.size_names.size());
+    for (ir::Port& port : export_.inputs) {
+      for (size_t parts = port.parts().size(); parts > 0; --parts) {
+        std::optional<ir::LocationId> write = writes.consume_front();
+        port.is_written |= write.has_value();
+        if (write && !export_.is_direct())
+          throw ModelError(error(ErrorKind::Export, module_.locations[*write].span,
+                                 fmt::format("an export cannot write to its parameter '{}'", port.name))
+                               .hint("write to a copy(...) of it, and return that"));
+      }
+    }
+  }
+
+  void forbid_what_c_cannot_have() {
+    for (ir::FunctionId id : module_.reachable(export_.function))
+      module_[id].walk([&](const ir::Instruction& instruction) {
+        if (instruction.op == Op::Call) forbid_call(module_[id], instruction);
+      });
+    note_writes();
+    forbid_table_writes(frame_, export_.function, ErrorKind::Export);
+  }
+
+  Frame& frame_;
+  ir::Module& module_;
+  const syntax::Function& function_;
+  const Derivative* derivative_;
+  Nested scope_;
+  ir::Export export_;
+  std::vector<OpenShape> open_shapes_;
+  Values open_sizes_;  // of all of those, in turn
+};
 
 }  // namespace
 
@@ -157,15 +203,7 @@ ir::Export check_export(Frame& frame, const syntax::Name& name, const Value& fun
   const auto* derivative = callee.as<Derivative>();
   const auto* closure = derivative ? std::get_if<Closure>(derivative->function.get()) : callee.as<Closure>();
   if (!closure) frame.fail(ErrorKind::Export, "only a function can be exported, not {}", describe(frame, function));
-  ir::Export exported{std::string(name.text), name.span};
-  std::vector<Value> inputs = read_inputs(frame, *closure, exported);
-  frame.at(name.span);
-  write_outputs(frame, *closure, derivative, call(frame, callee, inputs), exported);
-  finish_function(frame, {});
-  frame.function.name = exported.name;
-  exported.function = frame.checker.module.functions.add(frame.function);
-  forbid_what_c_cannot_have(frame, exported);
-  return exported;
+  return ExportChecker(frame, name, *closure, derivative).run(callee);
 }
 
 }  // namespace scalyc::check

@@ -6,11 +6,6 @@
 
 namespace scalyc::check {
 
-// Why an export cannot be built by this version, if it cannot.
-struct Unbuildable : ModelError {
-  using ModelError::ModelError;
-};
-
 // Ends the frame's function as the export's.
 ir::Export check_export(Frame& frame, const syntax::Name& name, const Value& function);
 

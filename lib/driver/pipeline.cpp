@@ -16,17 +16,23 @@ struct Step {
 };
 
 constexpr auto optimisation = std::to_array<Step>({
+    {"drop-prints", passes::drop_prints},
+    {"take-reciprocals", passes::take_reciprocals},  // while short loops are still loops
+    {"call-libm", passes::call_libm},
+    {"separate-callees", passes::separate_callees},
     {"separate-state", passes::separate_state},
     {"inline", passes::inline_functions},
     {"forward-copies", passes::forward_copies},  // after inlining, so that it sees where results are made
     {"expand-maths", passes::expand_maths},
     {"hoist", passes::hoist_invariants},
+    {"refuse-overlaps", passes::refuse_overlaps},
     {"bound-buffers", passes::bound_buffers},
 });
 
 constexpr auto lowering = std::to_array<Step>({
     {"widen", passes::widen_loops},
     {"schedule", passes::schedule_loops},
+    {"call-libmvec", passes::call_libmvec},
     {"plan-memory", passes::plan_memory},
     {"guard-recursion", passes::guard_recursion},
     {"lower-checks", passes::lower_checks},  // after all that adds checks

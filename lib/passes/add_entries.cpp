@@ -2,6 +2,7 @@
 
 #include "functions.h"
 #include "host.h"
+#include "port_sizes.h"
 #include "scalyc/ir/host.h"
 
 namespace scalyc::passes {
@@ -16,35 +17,49 @@ ValueId call_for_status(Builder& builder, FunctionId function, ValueSpan argumen
   return results.empty() ? builder.integer(0, Scalar::I32) : results[0];
 }
 
-class PointerEntry {
+// A function that takes one parameter more than it is given needs a heap, which lasts as long as the call.
+ValueId call_with_heap(Builder& builder, FunctionId function, Values arguments) {
+  if (builder.module()[function].parameters().size() == arguments.size())
+    return call_for_status(builder, function, arguments);
+  ValueId heap = builder.alloc(Scalar::I64, SCALY_HEAP_WORDS);
+  for (int64_t word = 0; word < SCALY_HEAP_WORDS; ++word)
+    builder.store(heap, builder.integer(word), builder.integer(0));
+  arguments.push_back(heap);
+  ValueId status = call_for_status(builder, function, arguments);
+  call_host(builder, Host::HeapSweep, {heap, builder.integer(0)});
+  return status;
+}
+
+class ExportEntry {
  public:
-  PointerEntry(Builder& builder, const Export& exported) : builder_(builder), export_(exported) {}
+  ExportEntry(Builder& builder, const Export& exported) : builder_(builder), export_(exported) {}
 
   void build() {
-    ValueId arg = parameter("arg", Type::buffer(Scalar::Address));
-    ValueId res = parameter("res", Type::buffer(Scalar::Address));
-    parameter("iw", Type::buffer(Scalar::I32));
-    ValueId workspace = parameter("w", Type::buffer(export_.common_element()));
-    parameter("mem", Scalar::I32);
-
-    refuse_if(builder_.either(is_null(arg), is_null(res)), Status::NullAbi);
-    if (export_.workspace_bytes > 0) refuse_if(is_null(workspace), Status::NullWork);
-    Values outputs = buffers(res, export_.outputs, Status::NullResult);
-    Values arguments = buffers(arg, export_.inputs, Status::NullInput);
-    refuse_if(any_overlap(arguments, outputs), Status::Overlap);
-    arguments.append(outputs);
-    if (export_.workspace_bytes > 0)
-      arguments.push_back(builder_.emit(Op::Reinterpret, Type::buffer(Scalar::U8), {workspace}));
-    builder_.finish(call_for_status(builder_, export_.function, arguments));
+    if (export_.is_direct())
+      receive_directly();
+    else
+      receive_pointers();
+    refuse_if(any_null(outputs_), Status::NullResult);
+    refuse_if(any_null(inputs_), Status::NullInput);
+    if (export_.checks_overlap) refuse_if(any_overlap(), Status::Overlap);
+    Values arguments = sizes_;
+    for (const Given& given : llvm::concat<Given>(inputs_, outputs_)) pass_parts(given, arguments);
+    if (workspace_) arguments.push_back(workspace_->buffer);
+    builder_.finish(call_with_heap(builder_, export_.function, arguments));
   }
 
  private:
-  ValueId parameter(std::string_view name, Type type) {
-    ValueId value = builder_.parameter(type);
+  struct Given {
+    const Port* port;
+    Run run;
+  };
+
+  ValueId named(ValueId value, std::string_view name) {
     builder_.function().values[value].name = name;
     return value;
   }
 
+  ValueId parameter(std::string_view name, Type type) { return named(builder_.parameter(type), name); }
   ValueId is_null(ValueId buffer) { return builder_.emit(Op::IsNull, Scalar::Bool, {buffer}); }
 
   void refuse_if(ValueId condition, Status status) {
@@ -52,50 +67,88 @@ class PointerEntry {
                   {.unlikely = true});
   }
 
-  Values buffers(ValueId pointers, const std::vector<Port>& ports, Status if_null) {
-    Values found;
-    ValueId any_null = builder_.boolean(false);
-    for (const Port& port : ports) {
-      found.push_back(
-          builder_.emit(Op::Load, Type::buffer(port.element), {pointers, builder_.integer(std::ssize(found))}));
-      if (port.size > 0) any_null = builder_.either(any_null, is_null(found.back()));
+  void receive_ports(llvm::function_ref<ValueId(const Port&, bool is_input, int64_t position)> receive) {
+    for (const Port& port : export_.inputs)
+      inputs_.push_back({&port, {receive(port, true, std::ssize(inputs_)), element_count(builder_, port, sizes_)}});
+    for (const Port& port : export_.outputs)
+      outputs_.push_back({&port, {receive(port, false, std::ssize(outputs_)), element_count(builder_, port, sizes_)}});
+  }
+
+  void receive_pointers() {
+    ValueId arg = parameter("arg", Type::buffer(Scalar::Address));
+    ValueId res = parameter("res", Type::buffer(Scalar::Address));
+    parameter("iw", Type::buffer(Scalar::I32));
+    ValueId workspace = parameter("w", Type::buffer(export_.common_element()));
+    parameter("mem", Scalar::I32);
+    refuse_if(builder_.either(is_null(arg), is_null(res)), Status::NullAbi);
+    if (export_.workspace_bytes > 0) {
+      refuse_if(is_null(workspace), Status::NullWork);
+      workspace_ = {builder_.emit(Op::Reinterpret, Type::buffer(Scalar::U8), {workspace}),
+                    builder_.integer(export_.workspace_bytes)};
     }
-    refuse_if(any_null, if_null);
+    receive_ports([&](const Port& port, bool is_input, int64_t position) {
+      return named(
+          builder_.emit(Op::Load, Type::buffer(port.element), {is_input ? arg : res, builder_.integer(position)}),
+          port.name);
+    });
+  }
+
+  void receive_directly() {
+    for (const std::string& name : export_.size_names) sizes_.push_back(parameter(name, Scalar::I64));
+    receive_ports([&](const Port& port, bool, int64_t) {
+      return parameter(port.name, port.is_by_value ? Type(port.element) : Type::buffer(port.element));
+    });
+    Values lengths = sizes_;
+    for (const Port& port : llvm::concat<const Port>(export_.inputs, export_.outputs))
+      for (const Extent& extent : port.extents)
+        if (ValueId length = compute(builder_, extent, sizes_); !llvm::is_contained(lengths, length))
+          lengths.push_back(length);
+    const Function& body = builder_.module()[export_.function];
+    Range assumed = body[body.parameters().front()].range;
+    for (ValueId length : lengths)
+      refuse_if(builder_.either(builder_.less(length, builder_.integer(assumed.low)),
+                                builder_.less(builder_.integer(assumed.high), length)),
+                Status::Shape);
+  }
+
+  ValueId any_null(llvm::ArrayRef<Given> ports) {
+    ValueId found = builder_.boolean(false);
+    for (const auto& [port, run] : ports)
+      if (!port->is_by_value && (port->size > 0 || !port->extents.empty()))
+        found = builder_.either(found, builder_.both(has_elements(builder_, run), is_null(run.buffer)));
     return found;
   }
 
-  ValueId any_overlap(ValueSpan inputs, ValueSpan outputs) {
+  ValueId any_overlap() {
     ValueId found = builder_.boolean(false);
-    for (auto [position, output, port] : llvm::enumerate(outputs, export_.outputs)) {
-      auto compare = [&](ValueId other, const Port& other_port) {
-        if (port.size > 0 && other_port.size > 0)
-          found = builder_.either(
-              found, builder_.emit(Op::Overlaps, Scalar::Bool,
-                                   {output, builder_.integer(port.size), other, builder_.integer(other_port.size)}));
-      };
-      for (auto [input, input_port] : llvm::zip_equal(inputs, export_.inputs))
-        if (!export_.is_state(input_port)) compare(input, input_port);
-      for (size_t earlier = 0; earlier < position; ++earlier) compare(outputs[earlier], export_.outputs[earlier]);
+    auto compare = [&](Run a, Run b) { found = builder_.either(found, overlap(builder_, a, b)); };
+    for (auto [position, output] : llvm::enumerate(outputs_)) {
+      for (const auto& [port, run] : inputs_)
+        if (!port->is_by_value && !export_.is_state(*port)) compare(output.run, run);
+      for (const Given& earlier : llvm::ArrayRef(outputs_).take_front(position)) compare(output.run, earlier.run);
     }
+    if (workspace_)
+      for (const Given& given : llvm::concat<Given>(inputs_, outputs_)) compare(*workspace_, given.run);
     return found;
+  }
+
+  void pass_parts(const Given& given, Values& arguments) {
+    if (!given.port->is_struct) {
+      arguments.push_back(given.run.buffer);
+      return;
+    }
+    for (const Part& field : given.port->parts())
+      arguments.push_back(builder_.emit(Op::Reinterpret, Type::buffer(field.element),
+                                        {builder_.view(given.run.buffer, builder_.integer(field.offset))}));
   }
 
   Builder& builder_;
   const Export& export_;
+  Values sizes_;
+  std::vector<Given> inputs_;
+  std::vector<Given> outputs_;
+  std::optional<Run> workspace_;
 };
-
-void build_program_entry(Builder& builder, FunctionId program) {
-  if (builder.module()[program].parameters().empty()) {
-    builder.finish(call_for_status(builder, program, {}));
-    return;
-  }
-  ValueId heap = builder.alloc(Scalar::I64, SCALY_HEAP_WORDS);
-  for (int64_t word = 0; word < SCALY_HEAP_WORDS; ++word)
-    builder.store(heap, builder.integer(word), builder.integer(0));
-  ValueId status = call_for_status(builder, program, heap);
-  call_host(builder, Host::HeapSweep, {heap, builder.integer(0)});
-  builder.finish(status);
-}
 
 FunctionId add_entry(Module& module, std::string name, llvm::function_ref<void(Builder&)> build) {
   Function entry({.name = std::move(name), .linkage = Linkage::Entry});
@@ -110,11 +163,11 @@ void add_entries(Module& module, const Options& /*options*/) {
   for (Export& exported : module.exports) {
     module[exported.function].name = exported.name + "_body";
     exported.function =
-        add_entry(module, exported.name, [&](Builder& builder) { PointerEntry(builder, exported).build(); });
+        add_entry(module, exported.name, [&](Builder& builder) { ExportEntry(builder, exported).build(); });
   }
   for (Program& program : module.programs)
-    program.function =
-        add_entry(module, "entry", [&](Builder& builder) { build_program_entry(builder, program.function); });
+    program.function = add_entry(
+        module, "entry", [&](Builder& builder) { builder.finish(call_with_heap(builder, program.function, {})); });
 }
 
 }  // namespace scalyc::passes

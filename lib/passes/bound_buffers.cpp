@@ -10,9 +10,6 @@ using namespace ir;
 
 namespace {
 
-// The header counts a workspace in an int.
-constexpr int64_t largest_count = INT32_MAX / 8;
-
 class Bounder : public transform::Rewriter {
  public:
   Bounder(const Function& from, Builder& into, analysis::Summaries& summaries)
@@ -21,12 +18,13 @@ class Bounder : public transform::Rewriter {
  private:
   int64_t capacity(const Instruction& alloc) const {
     int64_t count = source[alloc.operands[0]].range.high;
-    if (count <= largest_count) return std::max<int64_t>(count, 0);
+    if (count <= largest_bounded_count) return std::max<int64_t>(count, 0);
     Span span = builder.module().span_of(alloc);
     if (source.integer(alloc.operands[0]))
       throw ModelError(error(ErrorKind::Limit, span, "an export's tensor is larger than 2 GiB"));
     throw ModelError(error(ErrorKind::Export, span,
-                           "this tensor's size is not known at compile time, and an export of fixed size has no heap")
+                           "this tensor's size is not known at compile time, and there is no heap on bare metal or in "
+                           "an export of fixed size")
                          .hint("make it as large as it can get, and use a slice of it"));
   }
 
@@ -75,9 +73,9 @@ class Bounder : public transform::Rewriter {
 
 }  // namespace
 
-void bound_buffers(Module& module, const Options& /*options*/) {
+void bound_buffers(Module& module, const Options& options) {
   analysis::Summaries summaries(module);
-  FunctionSet without_heap = used_by_exports(module);
+  FunctionSet without_heap = used_without_heap(module, options);
   for (FunctionId id : bodies(module))
     if (without_heap.contains(id) &&
         any_instruction(module[id], [](const Instruction& instruction) { return instruction.op == Op::Alloc; }))

@@ -20,10 +20,11 @@ bool is_whole_allocation(const Function& function, ValueId buffer, ValueId count
 }
 
 // An export writes each output once, after all else.
-void forward_outputs(const Function& function, Forwarding& forwarding) {
+void forward_outputs(const Function& function, const Export& exported, Forwarding& forwarding) {
+  ValueSpan outputs = function.parameters().drop_front(exported.first_output_position());
   for (InstructionId id : function[function.body].body) {
     const Instruction& copy = function[id];
-    if (copy.op != Op::Copy || function[copy.operands[0]].kind != Value::Kind::Parameter) continue;
+    if (copy.op != Op::Copy || !llvm::is_contained(outputs, copy.operands[0])) continue;
     if (is_whole_allocation(function, copy.operands[1], copy.operands[2]) &&
         forwarding.replacements.try_emplace(copy.operands[1], copy.operands[0]).second)
       forwarding.dropped.insert(&copy);
@@ -73,8 +74,8 @@ void forward_copies(Module& module, const Options& /*options*/) {
     Function& function = module[id];
     if (!any_instruction(function, [](const Instruction& instruction) { return instruction.op == Op::Copy; })) continue;
     Forwarding forwarding;
-    if (llvm::any_of(module.exports, [&](const Export& exported) { return exported.function == id; }))
-      forward_outputs(function, forwarding);
+    for (const Export& exported : module.exports)
+      if (exported.function == id) forward_outputs(function, exported, forwarding);
     forward_tables(function, summaries, forwarding);
     transform::rebuild<Forwarder>(module, function, forwarding);
     transform::expand_copies(module, function);

@@ -10,11 +10,15 @@ std::vector<FunctionId> bodies(const Module& module) {
   return functions;
 }
 
-FunctionSet used_by_exports(const Module& module) {
+FunctionSet used_by_exports(const Module& module, llvm::function_ref<bool(const Export&)> is_chosen) {
   std::vector<FunctionId> roots;
-  roots.reserve(module.exports.size());
-  for (const Export& exported : module.exports) roots.push_back(exported.function);
+  for (const Export& exported : module.exports)
+    if (!is_chosen || is_chosen(exported)) roots.push_back(exported.function);
   return {llvm::from_range, module.reachable(roots)};
+}
+
+FunctionSet used_without_heap(const Module& module, const Options& options) {
+  return used_by_exports(module, [&](const Export& exported) { return !exported.is_direct() || !options.has_heap; });
 }
 
 size_t size_of(const Function& function) {

@@ -10,9 +10,14 @@ namespace scalyc::passes {
 
 using FunctionSet = llvm::DenseSet<ir::FunctionId>;
 
+// The most elements that a tensor may have where there is no heap. The header counts a workspace in an int.
+constexpr int64_t largest_bounded_count = INT32_MAX / 8;
+
 // The reachable functions that have bodies, callees first.
 std::vector<ir::FunctionId> bodies(const ir::Module& module);
-FunctionSet used_by_exports(const ir::Module& module);
+// By all exports, or by the chosen ones.
+FunctionSet used_by_exports(const ir::Module& module, llvm::function_ref<bool(const ir::Export&)> is_chosen = {});
+FunctionSet used_without_heap(const ir::Module& module, const Options& options);
 size_t size_of(const ir::Function& function);
 bool any_instruction(const ir::Function& function, llvm::function_ref<bool(const ir::Instruction&)> test);
 

@@ -36,11 +36,11 @@ class DepthCounter : public ContextRewriter {
 
 void guard_recursion(Module& module, const Options& /*options*/) {
   FunctionSet takers = with_callers(module, [&](FunctionId id, const Instruction&) { return module[id].is_recursive; });
+  FunctionSet outermost;
+  for (const Program& program : module.programs) outermost.insert(program.function);
+  for (const Export& exported : module.exports) outermost.insert(exported.function);
   for (FunctionId id : bodies(module))
-    if (takers.contains(id))
-      transform::rebuild<DepthCounter>(
-          module, module[id], takers,
-          llvm::any_of(module.programs, [&](const Program& program) { return program.function == id; }));
+    if (takers.contains(id)) transform::rebuild<DepthCounter>(module, module[id], takers, outermost.contains(id));
 }
 
 }  // namespace scalyc::passes

@@ -46,9 +46,10 @@ FunctionId WideFunctions::get(Module& module, FunctionId function, unsigned lane
   if (auto known = made_.find({function, lanes}); known != made_.end()) return known->second;
   Function wide(static_cast<const Signature&>(module[function]));
   wide.name = fmt::format("{}_x{}", wide.name, lanes);
+  wide.linkage = Linkage::Internal;
   Builder builder(module, wide);
   LaneShapes shapes(module, module[function], nullptr);
-  if (shapes.can_widen())
+  if (module[function].linkage != Linkage::External && shapes.can_widen())
     LaneRewriter(module[function], builder, shapes, nullptr, lanes, *this, nullptr).rewrite_function();
   else
     call_lane_by_lane(builder, function, lanes);

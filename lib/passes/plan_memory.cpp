@@ -15,8 +15,8 @@ namespace {
 
 using Allocations = llvm::DenseSet<const Instruction*>;
 
-// So that the deepest recursion fits on a program's stack.
-constexpr int64_t recursive_frame_budget = 1024;
+// So that the deepest recursion fits on a program's stack, and on the usual 8 MB of an export's caller.
+constexpr int64_t recursive_frame_budget = 256;
 constexpr int64_t workspace_alignment = 8;
 
 struct Sized {
@@ -157,7 +157,9 @@ void plan_workspaces(Module& module, const Options& options) {
         if (instruction.op == Op::Alloc && !module[id].is_pure)
           candidates.push_back({&instruction, *constant_bytes(module[id], instruction), candidates.size()});
       });
-    exported.frame_array_bytes = evict(std::move(candidates), options.frame_budget, moved);
+    // A direct entry has no workspace.
+    exported.frame_array_bytes =
+        evict(std::move(candidates), exported.is_direct() ? INT64_MAX : options.frame_budget, moved);
   }
   FunctionSet takers =
       with_callers(module, [&](FunctionId, const Instruction& instruction) { return moved.contains(&instruction); });
@@ -176,13 +178,13 @@ void plan_workspaces(Module& module, const Options& options) {
 }
 
 void plan_heaps(Module& module, const Options& options) {
-  FunctionSet without_heap = used_by_exports(module);
+  FunctionSet without_heap = used_without_heap(module, options);
   analysis::Summaries summaries(module);
   std::map<FunctionId, Lifetimes> lifetimes;
   Allocations moved;
   for (FunctionId id : bodies(module)) {
-    if (without_heap.contains(id)) continue;
     const Function& function = module[id];
+    if (without_heap.contains(id) || function.is_pure) continue;
     const Lifetimes& own = lifetimes.try_emplace(id, function, summaries).first->second;
     std::vector<Sized> candidates;
     function.walk([&](const Instruction& instruction) {

@@ -1,5 +1,7 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(sources arguments.c clock.c heap.c print.c stack.c)
+set(sources arguments.c clock.c heap.c print.c report.c stack.c)
+set_source_files_properties(heap.c print.c PROPERTIES
+  COMPILE_OPTIONS "-include;${CMAKE_CURRENT_SOURCE_DIR}/in_process.h")
 set(options -O2 -Wall -Wextra -Wshadow -Werror)
 
 add_library(scalyc_host STATIC ${sources})

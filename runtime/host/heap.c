@@ -1,94 +1,97 @@
 /* Memory for tensors of run-time size. The C library gives large blocks back to the system as soon as they are freed,
    so a loop would fault in its temporaries on every iteration. A heap therefore holds on to a few freed blocks. */
-#include <stddef.h>
-#include <stdlib.h>
-
-#include "host.h"
-
 enum {
-  ALIGNMENT = 64,
-  MAX_SPARES = 12,
+  SCALY_BLOCK_ALIGNMENT = 64,
+  SCALY_MAX_SPARES = 12,
   /* What may stay spare when the heap grows, and so the most that spares add to its peak. */
-  MAX_IDLE_BYTES = 16 << 20,
+  SCALY_MAX_IDLE_BYTES = 16 << 20
 };
 
 /* Stands just before the memory that it describes. */
-typedef struct Block {
-  struct Block* older;
-  struct Block* newer; /* unused while spare */
+typedef struct scaly_block {
+  struct scaly_block* older;
+  struct scaly_block* newer; /* unused while spare */
   void* allocation;
   size_t capacity;
   size_t size;
   int64_t serial;
   bool is_kept;
-} Block;
+} scaly_block;
 
-typedef struct __attribute__((may_alias)) Heap {
-  Block* newest;
-  Block* spares; /* the last one freed comes first */
+/* Lies over the four words that the caller keeps for it. */
+typedef struct
+#if defined(__GNUC__)
+    __attribute__((may_alias))
+#endif
+{
+  scaly_block* newest;
+  scaly_block* spares; /* the last one freed comes first */
   int64_t last_serial;
   int64_t spare_count;
-} Heap;
+} scaly_heap;
 
-_Static_assert(sizeof(Heap) <= SCALY_HEAP_WORDS * sizeof(int64_t), "a heap must fit in its words");
+static scaly_heap* scaly_heap_in(void* words) { return (scaly_heap*)words; }
 
 /* Keeps the latest spares, within both bounds. */
-static void trim_spares(Heap* heap, int64_t max_count, size_t max_bytes) {
+static void scaly_trim_spares(scaly_heap* heap, int64_t max_count, size_t max_bytes) {
+  scaly_block* last_kept = NULL;
   heap->spare_count = 0;
-  for (Block** link = &heap->spares; *link;) {
-    Block* block = *link;
+  for (scaly_block *block = heap->spares, *older; block; block = older) {
+    older = block->older;
     if (heap->spare_count < max_count && block->capacity <= max_bytes) {
       ++heap->spare_count;
       max_bytes -= block->capacity;
-      link = &block->older;
-    } else {
-      *link = block->older;
-      free(block->allocation);
+      last_kept = block;
+      continue;
     }
+    if (last_kept) last_kept->older = older;
+    if (!last_kept) heap->spares = older;
+    SCALY_FREE(block->allocation);
   }
 }
 
-static Block* take_spare(Heap* heap, size_t size) {
-  for (Block** link = &heap->spares; *link; link = &(*link)->older) {
-    Block* block = *link;
-    if (block->capacity >= size && block->capacity - size <= size / 4 + ALIGNMENT) {
-      *link = block->older;
-      --heap->spare_count;
-      return block;
-    }
+static scaly_block* scaly_take_spare(scaly_heap* heap, size_t size) {
+  for (scaly_block *block = heap->spares, *newer = NULL; block; newer = block, block = block->older) {
+    if (block->capacity < size || block->capacity - size > size / 4 + SCALY_BLOCK_ALIGNMENT) continue;
+    if (newer) newer->older = block->older;
+    if (!newer) heap->spares = block->older;
+    --heap->spare_count;
+    return block;
   }
   return NULL;
 }
 
-static Block* new_block(Heap* heap, size_t size) {
-  trim_spares(heap, MAX_SPARES, MAX_IDLE_BYTES);
+static scaly_block* scaly_new_block(scaly_heap* heap, size_t size) {
+  scaly_trim_spares(heap, SCALY_MAX_SPARES, SCALY_MAX_IDLE_BYTES);
   /* The slack lets a tensor that grows a little on each iteration stay in its block. */
   size_t capacity = size + size / 8;
-  char* allocation = malloc(sizeof(Block) + ALIGNMENT + capacity);
+  char* allocation = (char*)SCALY_MALLOC(sizeof(scaly_block) + SCALY_BLOCK_ALIGNMENT + capacity);
   if (!allocation) return NULL;
-  char* earliest = allocation + sizeof(Block);
-  Block* block = (Block*)(earliest + -(uintptr_t)earliest % ALIGNMENT) - 1;
+  char* earliest = allocation + sizeof(scaly_block);
+  scaly_block* block = (scaly_block*)(void*)(earliest + (0 - (uintptr_t)earliest) % SCALY_BLOCK_ALIGNMENT) - 1;
   block->allocation = allocation;
   block->capacity = capacity;
   return block;
 }
 
-static void release(Heap* heap, Block* block) {
+static void scaly_release(scaly_heap* heap, scaly_block* block) {
   if (block->older) block->older->newer = block->newer;
-  *(block->newer ? &block->newer->older : &heap->newest) = block->older;
+  if (block->newer) block->newer->older = block->older;
+  if (!block->newer) heap->newest = block->older;
   block->older = heap->spares;
   heap->spares = block;
-  if (++heap->spare_count > MAX_SPARES) trim_spares(heap, MAX_SPARES, SIZE_MAX);
+  if (++heap->spare_count > SCALY_MAX_SPARES) scaly_trim_spares(heap, SCALY_MAX_SPARES, SIZE_MAX);
 }
 
-void* scaly_allocate(int64_t* words, int64_t count, int64_t element_size) {
-  Heap* heap = (Heap*)words;
-  ptrdiff_t size = 0;
-  if (__builtin_mul_overflow(count, element_size, &size) || size < 0) return NULL;
-  Block* block = take_spare(heap, (size_t)size);
-  if (!block) block = new_block(heap, (size_t)size);
+SCALY_INTERNAL void* scaly_allocate(int64_t* words, int64_t count, int64_t element_size) {
+  scaly_heap* heap = scaly_heap_in(words);
+  /* No element is larger than 8 bytes, and the slack must fit too. */
+  if (count < 0 || count > PTRDIFF_MAX / 10) return NULL;
+  size_t size = (size_t)(count * element_size);
+  scaly_block* block = scaly_take_spare(heap, size);
+  if (!block) block = scaly_new_block(heap, size);
   if (!block) return NULL;
-  block->size = (size_t)size;
+  block->size = size;
   block->serial = ++heap->last_serial;
   block->is_kept = false;
   block->newer = NULL;
@@ -98,15 +101,15 @@ void* scaly_allocate(int64_t* words, int64_t count, int64_t element_size) {
   return block + 1;
 }
 
-void scaly_free(int64_t* words, void* block) {
-  if (block) release((Heap*)words, (Block*)block - 1);
+SCALY_INTERNAL void scaly_free(int64_t* words, void* block) {
+  if (block) scaly_release(scaly_heap_in(words), (scaly_block*)block - 1);
 }
 
 /* Never 0, so that a loop which starts on an empty heap keeps its spares from one sweep to the next. */
-int64_t scaly_heap_mark(int64_t* words) { return ++((Heap*)words)->last_serial; }
+SCALY_INTERNAL int64_t scaly_heap_mark(int64_t* words) { return ++scaly_heap_in(words)->last_serial; }
 
-void scaly_heap_keep(int64_t* words, int64_t mark, const void* address) {
-  for (Block* block = ((Heap*)words)->newest; block && block->serial > mark; block = block->older) {
+SCALY_INTERNAL void scaly_heap_keep(int64_t* words, int64_t mark, const void* address) {
+  for (scaly_block* block = scaly_heap_in(words)->newest; block && block->serial > mark; block = block->older) {
     if ((uintptr_t)address - (uintptr_t)(block + 1) <= block->size) {
       block->is_kept = true;
       return;
@@ -114,16 +117,15 @@ void scaly_heap_keep(int64_t* words, int64_t mark, const void* address) {
   }
 }
 
-void scaly_heap_sweep(int64_t* words, int64_t mark) {
-  Heap* heap = (Heap*)words;
-  for (Block* block = heap->newest; block && block->serial > mark;) {
-    Block* older = block->older;
+SCALY_INTERNAL void scaly_heap_sweep(int64_t* words, int64_t mark) {
+  scaly_heap* heap = scaly_heap_in(words);
+  for (scaly_block *block = heap->newest, *older; block && block->serial > mark; block = older) {
+    older = block->older;
     if (block->is_kept) {
       block->is_kept = false;
     } else {
-      release(heap, block);
+      scaly_release(heap, block);
     }
-    block = older;
   }
-  if (mark == 0) trim_spares(heap, 0, 0);
+  if (mark == 0) scaly_trim_spares(heap, 0, 0);
 }

@@ -17,12 +17,12 @@ bool scaly_run_on_large_stack(void* (*work)(void*), void* argument);
 /* Flushes standard output. If any of it was lost, it says so and gives false. */
 bool scaly_finish_output(void);
 
-void scaly_print_text(const char* text);
+void scaly_print_text(const void* text);
 /* `format` is a printf conversion for a long long, such as "%5lld". */
-void scaly_print_int(const char* format, int64_t value);
-/* `format` is a printf conversion such as "%.12g". A nan prints without a sign. With `mark_float`, a finite number
-   that shows no "." or "e" gets ".0". */
-void scaly_print_float(const char* format, bool mark_float, double value);
+void scaly_print_int(const void* format, int64_t value);
+/* `format` is a printf conversion such as "%.12g". A nan prints without a sign. With `mark_float` it is a g with
+   a precision, and a finite number that shows no "." or "e" gets ".0". */
+void scaly_print_float(const void* format, bool mark_float, double value);
 
 /* Each leaves `*value` alone if there is no such argument, and gives false if it is not of that type. */
 bool scaly_int_argument(int64_t index, int64_t* value);

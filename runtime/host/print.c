@@ -1,56 +1,43 @@
-/* Standard output, which the C library buffers, and run-time errors. */
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "host.h"
-
-enum { SHOWN_CALLERS = 40 };
-
-static int reported_callers;
-
-void scaly_print_text(const char* text) { fputs(text, stdout); }
-
-void scaly_print_int(const char* format, int64_t value) { printf(format, (long long)value); }
-
-void scaly_print_float(const char* format, bool mark_float, double value) {
-  if (isnan(value)) value = fabs(value);
-  if (!mark_float || !isfinite(value)) {
-    printf(format, value);
-    return;
-  }
-  /* Only a format with a huge width or precision overflows this, and its number needs no mark. */
-  char digits[512];
-  int length = snprintf(digits, sizeof digits, format, value);
-  if (length >= (int)sizeof digits) {
-    printf(format, value);
-    return;
-  }
-  fputs(digits, stdout);
-  if (!strpbrk(digits, ".e")) fputs(".0", stdout);
+/* The pieces of a print. */
+SCALY_INTERNAL void scaly_print_text(const void* text) {
+  (void)text; /* SCALY_PRINTF may stand for nothing */
+  SCALY_PRINTF("%s", (const char*)text);
 }
 
-bool scaly_finish_output(void) {
-  if (fflush(stdout) == 0 && !ferror(stdout)) return true;
-  fputs("error: cannot write to standard output\n", stderr);
-  return false;
+SCALY_INTERNAL void scaly_print_int(const void* format, int64_t value) {
+  (void)format, (void)value;
+  SCALY_PRINTF((const char*)format, (long long)value);
 }
 
-void scaly_report_error(const char* text) {
-  fflush(stdout);
-  fputs(text, stderr);
-  reported_callers = 0;
+/* Of a conversion such as "%8.12g". */
+static int scaly_significant_digits(const char* format) {
+  int digits = 0;
+  while (*format != '.') ++format;
+  while (*++format != 'g') digits = digits < 1000 ? 10 * digits + (*format - '0') : digits;
+  return digits > 0 ? digits : 1;
 }
 
-void scaly_report_callers(const char* text) {
-  while (*text && reported_callers <= SHOWN_CALLERS) {
-    size_t length = strcspn(text, "\n");
-    if (text[length]) ++length;
-    if (reported_callers++ == SHOWN_CALLERS) {
-      fputs("  ...\n", stderr);
-    } else {
-      fwrite(text, 1, length, stderr);
-    }
-    text += length;
-  }
+/* Whether %g shows a number that is not negative with neither a point nor an exponent. */
+static bool scaly_shows_as_integer(double x, int digits) {
+  const double always_whole = 4503599627370496.0;
+  double whole = x < always_whole ? (x + always_whole) - always_whole : x;
+  double power = 1, places = 1;
+  for (; digits > 0 && power <= x; --digits) power *= 10;
+  if (digits == 0) return whole < power;
+  if (!(whole > 0)) return x <= 0;
+  for (; digits > 0 && places < 1e30; --digits) places *= 10;
+  return (x > whole ? x - whole : whole - x) < 0.5 / places;
+}
+
+SCALY_INTERNAL void scaly_print_float(const void* format, bool mark_float, double value) {
+  union {
+    double number;
+    uint64_t bits;
+  } magnitude = {value};
+  magnitude.bits &= UINT64_MAX >> 1;
+  const uint64_t infinity = UINT64_C(0x7FF) << 52;
+  SCALY_PRINTF((const char*)format, magnitude.bits > infinity ? magnitude.number : value);
+  if (mark_float && magnitude.bits < infinity &&
+      scaly_shows_as_integer(magnitude.number, scaly_significant_digits((const char*)format)))
+    scaly_print_text(".0");
 }

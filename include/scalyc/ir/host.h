@@ -22,6 +22,9 @@ enum class Host : uint8_t {
   HeapSweep,
 };
 
+constexpr bool is_print(Host function) { return function <= Host::PrintFloat; }
+constexpr bool is_heap(Host function) { return function >= Host::Allocate; }
+
 // Gives the result, if it has one.
 ValueId call_host(Builder& builder, Host function, ValueSpan arguments);
 std::optional<Host> find_host(const Function& function);

@@ -1,11 +1,24 @@
 // The passes from reference IR to what the emitters take. lib/driver/pipeline.cpp puts them in order.
-// None changes a bit of any result.
+// None changes a bit of any result, unless an option asks for it.
 #pragma once
 
 #include "scalyc/ir/module.h"
 #include "scalyc/passes/options.h"
 
 namespace scalyc::passes {
+
+// Gives exports with run-time sizes their own copies of the functions that they share with those of fixed size, since
+// the two keep their temporaries in different ways.
+void separate_callees(ir::Module& module, const Options& options);
+
+// On request, removes every print.
+void drop_prints(ir::Module& module, const Options& options);
+
+// On request, multiplies in a loop by the reciprocal of a divisor that it does not change.
+void take_reciprocals(ir::Module& module, const Options& options);
+
+// On request, calls the target's libm for the maths functions that it has.
+void call_libm(ir::Module& module, const Options& options);
 
 // Copies each input that an output of the same name may overwrite. Other exports learn that their buffers are distinct.
 void separate_state(ir::Module& module, const Options& options);
@@ -28,11 +41,17 @@ void widen_loops(ir::Module& module, const Options& options);
 // Orders each long innermost loop body so that independent work fills the waits of dependent chains.
 void schedule_loops(ir::Module& module, const Options& options);
 
-// In exports, which have no heap: gives each buffer a constant size, and one that outlives its region a few slots to
+// On request, calls libmvec in place of libm for each lane of a vector.
+void call_libmvec(ir::Module& module, const Options& options);
+
+// On a target with no heap, makes a failure of each overlap that would need a copy of run-time size.
+void refuse_overlaps(ir::Module& module, const Options& options);
+
+// In exports that have no heap: gives each buffer a constant size, and one that outlives its region a few slots to
 // rotate among. Throws ModelError for a size that has no bound.
 void bound_buffers(ir::Module& module, const Options& options);
 
-// Moves the buffers that do not fit in the frame to an export's workspace or a program's heap.
+// Moves the buffers that do not fit in the frame to the workspace or the heap.
 void plan_memory(ir::Module& module, const Options& options);
 
 // Counts the depth of recursion, and checks it.
@@ -41,7 +60,7 @@ void guard_recursion(ir::Module& module, const Options& options);
 // Makes each function that can fail return a status. A program also reports the error and its call chain.
 void lower_checks(ir::Module& module, const Options& options);
 
-// Wraps each export in the pointer entry, and each program in one that owns its heap.
+// Wraps each export in its entry, and each program in one that owns its heap.
 void add_entries(ir::Module& module, const Options& options);
 
 }  // namespace scalyc::passes

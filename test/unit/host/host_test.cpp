@@ -1,5 +1,6 @@
 #include "host.h"
 
+#include <fmt/printf.h>
 #include <gtest/gtest.h>
 
 #include <array>
@@ -17,6 +18,26 @@ TEST(Print, MarksWholeFloatsAndDropsTheSignOfNan) {
   scaly_print_float("%.0f", false, 2.0);
   scaly_print_int("%4lld", -7);
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "2.0 -0.0 0.25 1e+20 -inf nan 2  -7");
+}
+
+TEST(Print, MarksJustWhatShowsAsAnInteger) {
+  for (int digits : {0, 1, 2, 7, 12, 17, 20}) {
+    std::string format = fmt::format("%.{}g", digits);
+    std::string expected;
+    testing::internal::CaptureStdout();
+    for (double whole : {0.0, 1.0, 2.0, 9.0, 10.0, 99.0, 1e7, 1e12, 1e17, 1e22}) {
+      for (int place = -18; place < 1; ++place) {
+        for (double step : {-5.1, -5.0, -4.9, 0.0, 4.9, 5.0, 5.1}) {
+          double value = whole + step * std::pow(10.0, place);
+          std::string shown = fmt::sprintf(format, value);
+          expected += shown + (shown.find_first_of(".e") == std::string::npos ? ".0\n" : "\n");
+          scaly_print_float(format.c_str(), true, value);
+          scaly_print_text("\n");
+        }
+      }
+    }
+    EXPECT_EQ(testing::internal::GetCapturedStdout(), expected) << format;
+  }
 }
 
 TEST(Report, CutsALongCallChainShort) {

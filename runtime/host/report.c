@@ -1,0 +1,34 @@
+/* Run-time errors, and the end of standard output. */
+#include <stdio.h>
+#include <string.h>
+
+#include "host.h"
+
+enum { SHOWN_CALLERS = 40 };
+
+static int reported_callers;
+
+bool scaly_finish_output(void) {
+  if (fflush(stdout) == 0 && !ferror(stdout)) return true;
+  fputs("error: cannot write to standard output\n", stderr);
+  return false;
+}
+
+void scaly_report_error(const char* text) {
+  fflush(stdout);
+  fputs(text, stderr);
+  reported_callers = 0;
+}
+
+void scaly_report_callers(const char* text) {
+  while (*text && reported_callers <= SHOWN_CALLERS) {
+    size_t length = strcspn(text, "\n");
+    if (text[length]) ++length;
+    if (reported_callers++ == SHOWN_CALLERS) {
+      fputs("  ...\n", stderr);
+    } else {
+      fwrite(text, 1, length, stderr);
+    }
+    text += length;
+  }
+}
