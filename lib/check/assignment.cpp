@@ -11,10 +11,12 @@ namespace scalyc::check {
 namespace {
 
 Binding& find_var(Frame& frame, const syntax::Name& name) {
-  frame.at(name.span);
+  frame.span = name.span;
   Binding* binding = find(frame, name.text);
+  if (binding && binding->kind == Binding::Kind::Var && binding->owner == &frame) return *binding;
   if (!binding)
     throw ModelError(frame.error(ErrorKind::Name, "'{}' is assigned but not declared", name.text)
+                         .hint(suggest_name(frame, name.text, {}))
                          .hint(fmt::format("declare it, as in `var {} = ...`", name.text)));
   frame.discard([&] { read(frame, *binding); });  // which rejects what is out of reach
   if (binding->kind != Binding::Kind::Var) {
@@ -25,11 +27,9 @@ Binding& find_var(Frame& frame, const syntax::Name& name) {
                                                         : "copy it into a var")
                          .note(binding->name.span, "declared here"));
   }
-  if (binding->owner != &frame)
-    throw ModelError(
-        frame.error(ErrorKind::Type, "cannot assign to '{}' from inside a nested function or an evolve", name.text)
-            .note(binding->name.span, "declared here"));
-  return *binding;
+  throw ModelError(
+      frame.error(ErrorKind::Type, "cannot assign to '{}' from inside a nested function or an evolve", name.text)
+          .note(binding->name.span, "declared here"));
 }
 
 Place locate_target(Frame& frame, const syntax::Index& target, Span span) {
@@ -61,7 +61,7 @@ void assign_each(Frame& frame, const syntax::Tuple& targets, const Operand& valu
 }
 
 void assign(Frame& frame, const syntax::Expr& target, Operand value, Span span) {
-  frame.at(target.span);
+  frame.span = target.span;
   std::visit(Overloaded{
                  [&](const syntax::Identifier& name) { assign_name(frame, {name.name, target.span}, value); },
                  [&](const syntax::Field& field) { assign_field(frame, field, value, span); },
@@ -72,7 +72,7 @@ void assign(Frame& frame, const syntax::Expr& target, Operand value, Span span) 
                    frame.at(span);
                    write_place(frame, place, value);
                  },
-                 [&](const auto&) { frame.fail(ErrorKind::Type, "this cannot be assigned"); },
+                 [&](const auto&) { frame.fail(ErrorKind::Type, "only a field of a var can be assigned"); },
              },
              target.node);
 }
@@ -85,11 +85,11 @@ void assign_name(Frame& frame, const syntax::Name& name, const Operand& value) {
     return;
   }
   Binding& binding = find_var(frame, name);
-  Value fitted = value.value;
-  if (binding.annotation)
-    fitted = coerce(frame, value, resolve_type(frame, *binding.annotation), fmt::format("'{}'", name.text));
   frame.at(value.span);
-  write_var(frame, binding, fitted);
+  if (binding.annotation)
+    write_var(frame, binding, coerce(frame, value, *binding.annotation, fmt::format("'{}'", name.text)));
+  else
+    write_var(frame, binding, value.value);
 }
 
 void check_assignment(Frame& frame, const syntax::Assign& assignment) {

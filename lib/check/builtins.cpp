@@ -31,6 +31,13 @@ std::array<llvm::ArrayRef<Builtin>, 6> tables() {
           tensor_builtins(), program_builtins(), derivative_builtins()};
 }
 
+void label_arguments(Diagnostic& diagnostic, const BuiltinCall& call) {
+  if (!diagnostic.labels.empty()) return;
+  for (const Argument& argument : call.rest) diagnostic.labels.push_back({argument.span});
+  for (const std::optional<Operand>& argument : call.slots)
+    if (argument) diagnostic.labels.push_back({argument->span});
+}
+
 }  // namespace
 
 const std::optional<Operand>& BuiltinCall::named(std::string_view parameter) const {
@@ -55,10 +62,11 @@ std::optional<Value> find_builtin(Frame& frame, std::string_view name) {
 }
 
 std::vector<std::string_view> builtin_names() {
-  std::vector<std::string_view> names;
+  std::vector<std::string_view> names{"true", "false", "range", "enumerate"};
   for (llvm::ArrayRef<Builtin> table : tables())
     for (const Builtin& builtin : table)
       if (!builtin.name.starts_with('_')) names.push_back(builtin.name);
+  llvm::append_range(names, llvm::make_first_range(constants));
   return names;
 }
 
@@ -79,7 +87,14 @@ Value call_builtin(Frame& frame, const Builtin& builtin, std::vector<Argument> a
   call.slots = match_arguments(frame, builtin.name, call.parameters, words.size(), std::move(arguments));
   for (auto [word, slot] : llvm::zip_equal(words, call.slots))
     if (!slot && !word.ends_with('?')) fail_missing_argument(frame, builtin.name, word);
-  return builtin.check(frame, call);
+  Span whole = frame.span;
+  try {
+    return builtin.check(frame, call);
+  } catch (ModelError& mistake) {
+    if (mistake.diagnostic.span == whole && mistake.diagnostic.kind == ErrorKind::Unit)
+      label_arguments(mistake.diagnostic, call);
+    throw;
+  }
 }
 
 Value map_arguments(Frame& frame, const BuiltinCall& call, const ElementFunction& function) {

@@ -6,7 +6,6 @@
 #include "modules.h"
 #include "operators.h"
 #include "scalyc/data/array.h"
-#include "scalyc/ir/host.h"
 #include "scalyc/support/files.h"
 #include "tensors.h"
 #include "types.h"
@@ -68,11 +67,24 @@ Value zeros_or_ones(Frame& frame, const BuiltinCall& call) {
                        call.named("dtype"));
 }
 
-Value like(Frame& frame, const BuiltinCall& call) {
-  const Tensor& model = expect_tensor(frame, call[0], call.role());
-  Tensor result = filled(frame, int_number(frame.integer(call.name == "ones_like" ? 1 : 0)), model.sizes);
-  return convert_elements(frame, result, call.has("dtype") ? read_element_type(frame, call[1]) : model.element);
+Value filled_like(Frame& frame, const BuiltinCall& call, const Value& model) {
+  if (const Group* fields = model.as_group(Group::Kind::Record); fields && call.name == "zeros_like") {
+    Group record = *fields;
+    for (Value& field : record.items) field = stored(frame, filled_like(frame, call, field));
+    return record;
+  }
+  if (!model.is_numeric()) fail_expected(frame, {model, call[0].span}, call.role(), "a number or a tensor");
+  const auto* tensor = model.as<Tensor>();
+  Scalar element = call.has("dtype") ? read_element_type(frame, call[1])
+                   : tensor          ? tensor->element
+                                     : strong(frame, *model.as<Number>()).type;
+  Tensor result =
+      filled(frame, int_number(frame.integer(call.name == "ones_like" ? 1 : 0)), tensor ? tensor->sizes : Values());
+  result = convert_elements(frame, result, element);
+  return tensor ? Value(result) : number_at(frame, result, {});
 }
+
+Value like(Frame& frame, const BuiltinCall& call) { return filled_like(frame, call, call[0].value); }
 
 Value full(Frame& frame, const BuiltinCall& call) {
   return constant_fill(frame, expect_number(frame, call[1], "the value to fill with"), read_shape(frame, call[0]),
@@ -92,10 +104,17 @@ Tensor counting(Frame& frame, ValueId count) {
                       {[](ValueSpan at) { return at[0]; }, true});
 }
 
+// Under --float f32, what is to be f64 must not be computed as a Float.
+void widen_for(Frame& frame, const BuiltinCall& call, Numbers& numbers) {
+  if (!call.has("dtype") || read_element_type(frame, *call.named("dtype")) != Scalar::F64) return;
+  for (Number& number : numbers) number = convert(frame, number, Scalar::F64);
+}
+
 Value arange(Frame& frame, const BuiltinCall& call) {
   Numbers x;
   for (size_t i = 0; i < 3; ++i)
     if (call.slots[i]) x.push_back(expect_number(frame, call[i], call.role()));
+  widen_for(frame, call, x);
   if (!call.has("stop")) x.insert(x.begin(), int_number(frame.integer(0)));
   if (!call.has("step")) x.push_back(int_number(frame.integer(1)));
   Number span = arithmetic(frame, Operator::Subtract, x[1], x[0]);
@@ -120,6 +139,7 @@ Value arange(Frame& frame, const BuiltinCall& call) {
 Value linspace(Frame& frame, const BuiltinCall& call) {
   Numbers ends{expect_number(frame, call[0], call.role()), expect_number(frame, call[1], call.role())};
   ends[0].unit = ends[1].unit = common_unit(frame, ends[0], ends[1], "go from {} to {}");
+  widen_for(frame, call, ends);
   ValueId count = call.has("num") ? read_shape(frame, call[2])[0] : frame.integer(50);
   Number gaps = int_number(frame.builder.max(frame.builder.add(count, -1), frame.integer(1)));
   Number step = arithmetic(frame, Operator::Divide, arithmetic(frame, Operator::Subtract, ends[1], ends[0]), gaps);
@@ -131,6 +151,8 @@ Value linspace(Frame& frame, const BuiltinCall& call) {
 }
 
 Value astype(Frame& frame, const BuiltinCall& call) {
+  if (const auto* number = call[0].value.as<Number>())
+    return number_at(frame, constant_fill(frame, *number, {}, call.named("dtype")), {});
   return fresh(frame, as_type(frame, expect_tensor(frame, call[0], call.role()), call.named("dtype")));
 }
 
@@ -250,8 +272,6 @@ ValueId steps_between(Frame& frame, ValueId start, ValueId end, ValueId step) {
 }
 
 Values read_shape(Frame& frame, llvm::ArrayRef<Operand> given) {
-  // Sizes below this can be added, and multiplied by an element's bytes, without wrapping.
-  constexpr int64_t largest_count = int64_t{1} << 58;
   std::vector<Operand> parts = given.vec();
   if (const Group* items = given.size() == 1 ? given[0].value.as_group(Group::Kind::Tuple) : nullptr) {
     parts.clear();
@@ -260,16 +280,12 @@ Values read_shape(Frame& frame, llvm::ArrayRef<Operand> given) {
   if (parts.empty()) frame.fail(ErrorKind::Type, "a shape needs at least one size");
   ir::Builder& builder = frame.builder;
   Values sizes;
-  ValueId count = frame.integer(1);
   for (const Operand& part : parts) {
     ValueId size = sizes.emplace_back(expect_int(frame, part, "a size"));
     if (frame.constant(size).value_or(0) < 0) frame.fail(ErrorKind::Shape, "a size cannot be negative");
     frame.require(builder.less_equal(frame.integer(0), size), ErrorKind::Shape, "a size cannot be negative");
-    ValueId fits = builder.invert(builder.apply(Op::MultiplyOverflows, count, size));
-    count = builder.multiply(count, size);
-    frame.require(builder.both(fits, builder.less(count, frame.integer(largest_count))), ErrorKind::Memory,
-                  ir::out_of_memory({}).message);
   }
+  checked_count(frame, sizes);
   return sizes;
 }
 

@@ -3,7 +3,7 @@
 
 #include "builtins.h"
 #include "checker.h"
-#include "expressions.h"
+#include "formatter.h"
 #include "indexing.h"
 #include "scalyc/ir/host.h"
 
@@ -12,99 +12,48 @@ namespace {
 
 using ir::Host;
 
-class Printer {
+class Printer : public Formatter {
  public:
-  explicit Printer(Frame& frame) : frame_(frame), builder_(frame.builder) {}
-
-  void text(std::string_view more) { pending_ += more; }
+  using Formatter::Formatter;
 
   void flush() {
-    if (!pending_.empty()) call_host(builder_, Host::PrintText, builder_.text(std::exchange(pending_, {})));
-  }
-
-  void print(const Operand& item, std::string_view format = {}) {
-    const Value& value = item.value;
-    if (const auto* string = value.as<std::string>()) {
-      text(*string);
-    } else if (const auto* group = value.as<Group>(); group && group->kind != Group::Kind::Bundle) {
-      print_group(*group, item.span, format);
-    } else if (value.is_numeric()) {
-      std::shared_ptr<const Display> display = display_of(value);
-      print_numbers(stored(frame_, magnitude(frame_, item, display.get())), format);
-      if (display)
-        text(fmt::format(" {}", display->text));
-      else
-        print_unit(*value.unit());
-    } else {
-      fail_expected(frame_, item, "what is printed", "a number, a tensor, a tuple, a record or a string");
-    }
+    if (!pending.empty()) print_text(std::exchange(pending, {}));
   }
 
  private:
-  void print_group(const Group& group, Span span, std::string_view format) {
-    bool is_string = group.kind == Group::Kind::Formatted;
-    if (!is_string) text("(");
-    for (auto [position, item] : llvm::enumerate(group.items)) {
-      if (!is_string && position > 0) text(", ");
-      if (group.kind == Group::Kind::Record) text(fmt::format("{}=", (*group.labels)[position]));
-      print({item, span}, is_string ? (*group.labels)[position] : format);
-    }
-    if (!is_string) text(group.kind == Group::Kind::Tuple && group.items.size() == 1 ? ",)" : ")");
+  void print_text(std::string_view words) { call_host(frame.builder, Host::PrintText, frame.builder.text(words)); }
+
+  void add_unit(const Unit& unit) override {
+    flush();
+    ir::TableId table = frame.checker.module.add_text("");
+    frame.checker.printed_units.emplace_back(table, unit);
+    call_host(frame.builder, Host::PrintText, frame.builder.table(table));
   }
 
-  void print_unit(const Unit& unit) {
-    if (frame_.units().resolve(unit).is_plain()) return;
+  void add_rows(const Tensor& tensor, std::string_view format) override {
     flush();
-    ir::TableId table = frame_.checker.module.add_text("");
-    frame_.checker.printed_units.emplace_back(table, unit);
-    call_host(builder_, Host::PrintText, builder_.table(table));
-  }
-
-  void print_numbers(const Value& value, std::string_view format) {
-    const auto* tensor = value.as<Tensor>();
-    if (!tensor) {
-      print_number(strong(frame_, *value.as<Number>()), format);
-      return;
-    }
-    text("[");
-    flush();
-    builder_.for_each(tensor->sizes[0], [&](ValueId i) {
-      builder_.when(builder_.less(frame_.integer(0), i),
-                    [&] { call_host(builder_, Host::PrintText, builder_.text(", ")); });
-      print_numbers(read_place(frame_, row_of(frame_, *tensor, i)), format);
+    frame.builder.for_each(tensor.sizes[0], [&](ValueId i) {
+      frame.builder.when(frame.builder.less(frame.integer(0), i), [&] { print_text(", "); });
+      add_numbers(read_place(frame, row_of(frame, tensor, i)), format);
       flush();
     });
-    text("]");
   }
 
-  void print_number(const Number& number, std::string_view format) {
+  void add_number(ValueId number, const Conversion& conversion) override {
     flush();
-    char style = !format.empty() && format.back() >= 'a' ? format.back() : '\0';
-    std::string_view layout = style == '\0' ? format : format.substr(0, format.size() - 1);
-    bool has_precision = layout.find('.') != std::string_view::npos;
-    if (number.type == Scalar::Bool && style == '\0') {
-      auto word = [&](bool truth) {
-        int width = 0;
-        llvm::StringRef(layout).getAsInteger(10, width);
-        call_host(builder_, Host::PrintText, builder_.text(fmt::format("{:>{}}", truth, width)));
-        return Values();
-      };
-      builder_.branch(number.id, [&] { return word(true); }, [&] { return word(false); });
-    } else if (!number.is_float() && (style == 'd' || (style == '\0' && !has_precision))) {
-      call_host(builder_, Host::PrintInt,
-                {builder_.text(fmt::format("%{}lld", layout)), builder_.convert(number.id, Scalar::I64)});
-    } else {
-      if (style == 'd') frame_.fail(ErrorKind::Type, "the format 'd' is for Ints; use .0f, or round(x)");
-      std::string_view digits = has_precision || style != '\0' ? "" : number.type == Scalar::F32 ? ".7" : ".12";
-      std::string conversion = fmt::format("%{}{}{}", layout, digits, style == '\0' ? 'g' : style);
-      call_host(builder_, Host::PrintFloat,
-                {builder_.text(conversion), builder_.boolean(style == '\0'), builder_.convert(number.id, Scalar::F64)});
-    }
+    ir::Builder& builder = frame.builder;
+    auto word = [&](bool truth) {
+      print_text(fmt::format("{:>{}}", truth, conversion.width));
+      return Values();
+    };
+    if (builder.type(number) == Scalar::Bool)
+      builder.branch(number, [&] { return word(true); }, [&] { return word(false); });
+    else if (builder.type(number).is_integer())
+      call_host(builder, Host::PrintInt, {builder.text(conversion.text), number});
+    else
+      call_host(builder, Host::PrintFloat,
+                {builder.text(conversion.text), builder.boolean(conversion.marks_float), number});
   }
-
-  Frame& frame_;
-  ir::Builder& builder_;
-  std::string pending_;
 };
 
 Value print(Frame& frame, const BuiltinCall& call) {
@@ -114,7 +63,7 @@ Value print(Frame& frame, const BuiltinCall& call) {
   Printer printer(frame);
   for (auto [position, item] : llvm::enumerate(items)) {
     if (position > 0) printer.text(" ");
-    printer.print(item);
+    printer.add(item);
   }
   printer.text("\n");
   printer.flush();

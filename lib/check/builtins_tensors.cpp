@@ -184,8 +184,10 @@ Value property(Frame& frame, const Operand& base, std::string_view name) {
   } else if (const auto* type = base.value.as<TypeName>(); type && name == "size") {
     return int_number(frame.integer(flat_size(frame, form_of(frame, resolve_type(frame, *type)))));
   }
-  throw ModelError(frame.error(ErrorKind::Name, "{} has no '{}'", describe(frame, base.value), name)
-                       .hint(did_you_mean(name, names)));
+  bool is_function = base.value.is_numeric() && llvm::is_contained(builtin_names(), name);
+  throw ModelError(
+      frame.error(ErrorKind::Name, "{} has no '{}'", describe(frame, base.value), name)
+          .hint(is_function ? fmt::format("there are no methods: write {}(x)", name) : did_you_mean(name, names)));
 }
 
 }  // namespace scalyc::check

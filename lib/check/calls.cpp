@@ -7,6 +7,7 @@
 #include "derivatives.h"
 #include "expressions.h"
 #include "modules.h"
+#include "scalyc/analysis/memory.h"
 #include "scalyc/interp/interpret.h"
 #include "scalyc/transform/transform.h"
 #include "specialise.h"
@@ -97,10 +98,32 @@ Values call_primitive(Frame& frame, const PreparedCall& call) {
   return results;
 }
 
+// An annotation converts a tensor by copying it, so its owner would not see what the callee writes.
+void forbid_lost_writes(Frame& frame, const PreparedCall& call, const Operand& given, const Value& passed) {
+  const Specialisation& callee = *call.callee;
+  if (!callee.writes_outside || callee.is_active || callee.cycle_head) return;
+  if (const auto* group = given.value.as<Group>())
+    for (auto [item, passed_item] : llvm::zip_equal(group->items, passed.as<Group>()->items))
+      forbid_lost_writes(frame, call, {item, given.span}, passed_item);
+  const auto* original = given.value.as<Tensor>();
+  const auto* copy = passed.as<Tensor>();
+  if (!original || original->element == copy->element) return;
+  if (frame.function.definition(original->buffer, Op::Alloc) && frame.function[original->buffer].name.empty()) return;
+  analysis::Summaries summaries(frame.checker.module);
+  for (auto [leaf, write] : llvm::zip_equal(call.arguments, summaries[callee.function].parameter_writes))
+    if (write && leaf == copy->buffer)
+      throw ModelError(error(ErrorKind::Type, given.span,
+                             fmt::format("this tensor holds {}, so the call would write to a copy of it that holds {}",
+                                         ir::name_of(original->element), ir::name_of(copy->element)))
+                           .hint("give it the parameter's element type, or leave that out of the annotation")
+                           .note(frame.checker.module.locations[*write].span, "written here"));
+}
+
 Value call_closure(Frame& frame, const Closure& closure, std::vector<Argument> arguments) {
   Checker& checker = frame.checker;
   const syntax::Function& function = *closure.function;
-  std::vector<Value> values = bind_parameters(frame, closure, std::move(arguments));
+  std::vector<Operand> given;
+  std::vector<Value> values = bind_parameters(frame, closure, std::move(arguments), &given);
   auto rule = closure.scope->rules.find(&function);
   bool has_rule = rule != closure.scope->rules.end();
   bool is_standard = checker.sources[function.name.span.file].is_standard;
@@ -112,6 +135,7 @@ Value call_closure(Frame& frame, const Closure& closure, std::vector<Argument> a
   }
   bool is_cold = has_decorator(function, "cold");
   PreparedCall call = prepare_closure(frame, closure, values, !has_rule && !is_cold);
+  for (auto [argument, value] : llvm::zip_first(given, values)) forbid_lost_writes(frame, call, argument, value);
   ir::Function& callee = checker.module[call.callee->function];
   if (has_rule && !callee.derivative)
     checker.pending_rules[call.callee->function] = {rule->second, call.forms, frame.mode,
@@ -155,13 +179,14 @@ std::vector<std::optional<Operand>> match_arguments(Frame& frame, std::string_vi
   return slots;
 }
 
-std::vector<Value> bind_parameters(Frame& frame, const Closure& closure, std::vector<Argument> arguments) {
+std::vector<Value> bind_parameters(Frame& frame, const Closure& closure, std::vector<Argument> arguments,
+                                   std::vector<Operand>* given) {
   const syntax::Function& function = *closure.function;
   Span call_span = frame.span;
   Nested scope(frame, closure.scope, closure.horizon);
   std::vector<Operand> operands = with_defaults(frame, name_of(function), function.parameters, std::move(arguments));
-  for (auto [parameter, given] : llvm::zip_equal(function.parameters, operands))
-    if (parameter.type) bind_size_names(frame, function, *parameter.type, given.value);
+  for (auto [parameter, argument] : llvm::zip_equal(function.parameters, operands))
+    if (parameter.type) bind_size_names(frame, function, *parameter.type, argument.value);
   for (const syntax::Name& size : function.sizes)
     if (!frame.scope->names.contains(size.text))
       throw ModelError(
@@ -169,13 +194,15 @@ std::vector<Value> bind_parameters(Frame& frame, const Closure& closure, std::ve
 
   std::vector<Value> values;
   Unstated unstated = function.exported ? Unstated::PlainFloats : Unstated::Anything;
-  for (auto [parameter, given] : llvm::zip_equal(function.parameters, operands)) {
-    if (given.value.as<Nothing>()) fail_expected(frame, given, "an argument", "a value");
-    if (parameter.type)
-      given.value = coerce(frame, given, resolve_type(frame, *parameter.type, unstated),
-                           fmt::format("argument '{}'", parameter.name.text));
-    values.push_back(without_display(stored(frame, std::move(given.value))));
+  values.reserve(operands.size() + function.sizes.size());
+  for (auto [parameter, argument] : llvm::zip_equal(function.parameters, operands)) {
+    if (argument.value.as<Nothing>()) fail_expected(frame, argument, "an argument", "a value");
+    Value value = parameter.type ? coerce(frame, argument, resolve_type(frame, *parameter.type, unstated),
+                                          fmt::format("argument '{}'", parameter.name.text))
+                                 : argument.value;
+    values.push_back(without_display(stored(frame, std::move(value))));
   }
+  if (given) *given = std::move(operands);
   for (const syntax::Name& size : function.sizes) values.push_back(frame.scope->names.lookup(size.text)->value);
   frame.at(call_span);
   return values;
@@ -193,17 +220,19 @@ PreparedCall prepare_closure(Frame& frame, const Closure& closure, llvm::ArrayRe
     }
     return check_body(inner, function);
   };
-  Routine routine{
-      .origin = &function,
-      .identity = std::make_shared<const Static>(closure),
-      .name = name_of(function),
-      .scope = closure.scope,
-      .mode = mode_of(frame, function),
-      .is_standard = frame.checker.sources[function.name.span.file].is_standard,
-      .is_generic = !function.sizes.empty() ||
-                    llvm::any_of(function.parameters, [](const auto& parameter) { return !parameter.type; }),
-      .keeps_constants = keeps_constants,
-      .body = body};
+  // A Tensor's annotation seldom says everything.
+  auto is_open = [](const auto& pair) {
+    return !std::get<0>(pair).type || std::holds_alternative<Tensor>(std::get<1>(pair));
+  };
+  Routine routine{.origin = &function,
+                  .identity = std::make_shared<const Static>(closure),
+                  .name = name_of(function),
+                  .scope = closure.scope,
+                  .mode = mode_of(frame, function),
+                  .is_standard = frame.checker.sources[function.name.span.file].is_standard,
+                  .is_generic = llvm::any_of(llvm::zip_first(function.parameters, values), is_open),
+                  .keeps_constants = keeps_constants,
+                  .body = body};
   return prepare_call(frame, routine, values);
 }
 

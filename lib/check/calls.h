@@ -20,7 +20,9 @@ std::vector<std::optional<Operand>> match_arguments(Frame& frame, std::string_vi
 [[noreturn]] void fail_missing_argument(Frame& frame, std::string_view callee, std::string_view parameter);
 
 // A value for each parameter, with defaults filled in and annotations applied, and then one for each size name.
-std::vector<Value> bind_parameters(Frame& frame, const Closure& closure, std::vector<Argument> arguments);
+// `given` gets the arguments as they were before the annotations.
+std::vector<Value> bind_parameters(Frame& frame, const Closure& closure, std::vector<Argument> arguments,
+                                   std::vector<Operand>* given = nullptr);
 // Specialises the closure on those, without calling it.
 struct PreparedCall;
 PreparedCall prepare_closure(Frame& frame, const Closure& closure, llvm::ArrayRef<Value> values, bool keeps_constants);

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <set>
 
@@ -77,7 +78,7 @@ class ModelChecker {
 
   void add_program(Frame& frame, std::string test_name) {
     frame.function.name = "program";
-    ir::FunctionId function = checker_.module.functions.add(frame.function);
+    ir::FunctionId function = checker_.module.functions.add(std::move(frame.function));
     forbid_table_writes(frame, function, ErrorKind::Type);
     checker_.module.programs.push_back({std::move(test_name), function});
   }
@@ -85,9 +86,9 @@ class ModelChecker {
   void check_program() {
     auto body = [&](Frame& frame) {
       frame.sees_top_level_vars = true;
-      declare_module(frame, file_, Lets::AsTheProgramRuns);
+      bool has_imports = declare_module(frame, file_, Lets::AsTheProgramRuns);
       has_declarations_ = !frame.has_failed;
-      if (!has_declarations_) return;
+      if (!has_imports) return;
       check_statements(frame, file_.statements);
       if (options_.goal == Goal::Diagnose && !frame.has_learned) check_uncalled_functions(frame);
     };
@@ -137,13 +138,33 @@ class ModelChecker {
         frame.discard([&] { frame.attempt([&] { resolve_type(frame, TypeName{statement, frame.scope}); }); });
       const auto* definition = std::get_if<syntax::Define>(&statement->node);
       if (definition && !checker_.specialisation_counts.contains(definition->function))
-        frame.discard([&] { frame.attempt([&] { call_with_samples(frame, *definition->function); }); });
+        check_with_samples(frame, *definition->function);
+    }
+  }
+
+  // A Tensor that names no element type may be meant for Ints, so a TypeError counts only if it is one for them too.
+  static void check_with_samples(Frame& frame, const syntax::Function& function) {
+    auto errors_with = [&](Scalar element) {
+      llvm::SaveAndRestore earlier(frame.diagnostics, {});
+      llvm::SaveAndRestore failed(frame.has_failed);
+      frame.discard([&] { frame.attempt([&] { call_with_samples(frame, function, element); }); });
+      return std::move(frame.diagnostics);
+    };
+    std::vector<Diagnostic> found = errors_with(frame.float_type());
+    if (found.empty()) return;
+    std::vector<Diagnostic> with_ints = errors_with(Scalar::I64);
+    for (Diagnostic& diagnostic : found) {
+      std::erase_if(diagnostic.notes, [&](const Diagnostic::Label& note) { return note.span == function.name.span; });
+      if (diagnostic.kind != ErrorKind::Type || std::ranges::count(with_ints, diagnostic.span, &Diagnostic::span) > 0)
+        frame.report(std::move(diagnostic));
     }
   }
 
   // Does nothing unless each parameter has a type.
-  static void call_with_samples(Frame& frame, const syntax::Function& function) {
-    Value callee = read(frame, *frame.scope->names.lookup(function.name.text));
+  static void call_with_samples(Frame& frame, const syntax::Function& function, Scalar element) {
+    Binding* binding = frame.scope->names.lookup(function.name.text);
+    if (!binding || binding->name.span != function.name.span) return;
+    Value callee = read(frame, *binding);
     Nested scope(frame);
     for (const syntax::Name& size : function.sizes)
       declare_let(frame, size, int_number(frame.placeholder(Scalar::I64)));
@@ -151,6 +172,7 @@ class ModelChecker {
     for (const syntax::Parameter& parameter : function.parameters) {
       TypeSpec type = parameter.type ? resolve_type(frame, *parameter.type) : TypeSpec();
       if (!is_complete(type)) return;
+      if (!type.element) type.element = element;
       samples.push_back(
           instantiate(frame, form_of(frame, type), [&](ir::Type leaf) { return frame.placeholder(leaf); }));
     }
@@ -202,6 +224,7 @@ class ModelChecker {
   void add_export(Scope* module, const syntax::Name& name) {
     check_top_level(module, [&](Frame& frame) {
       frame.at(name.span);
+      if (name.text == "_") frame.fail(ErrorKind::Export, "an export needs a name");
       ir::Export exported = check_export(frame, name, read(frame, *module->names.lookup(name.text)));
       if (options_.goal != Goal::Program) checker_.module.exports.push_back(std::move(exported));
     });
@@ -226,7 +249,7 @@ class ModelChecker {
     for (const syntax::Name& name : let->names)
       check_top_level(module, [&](Frame& frame) {
         frame.at(name.span);
-        if (name.text == "_") frame.fail(ErrorKind::Export, "an exported constant needs a name");
+        if (name.text == "_") frame.fail(ErrorKind::Export, "an export needs a name");
         Number number = strong(frame, expect_number(frame, {read(frame, *module->names.lookup(name.text)), name.span},
                                                     "an exported constant"));
         constants.push_back({std::string(name.text), name.span, number.type, *frame.function.bits(number.id),

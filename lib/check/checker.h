@@ -26,6 +26,7 @@ struct Specialisation {
   bool awaits_recursion = false;
   bool writes_outside = false;
   bool was_reentered = false;
+  bool never_returns = false;
   Specialisation* cycle_head = nullptr;  // the outermost caller that it calls back into
   size_t depth = 0;
 };
@@ -59,7 +60,7 @@ struct Checker {
   llvm::StringMap<Specialisation*> by_key;
   std::vector<Specialisation*> active;
   llvm::DenseMap<const void*, unsigned> specialisation_counts;
-  unsigned constant_depth = 0;
+  unsigned suggestions = 0;  // how many misspelt names were looked into
 
   // A function's own derivative rule is checked only when a derivative needs it.
   struct PendingRule {

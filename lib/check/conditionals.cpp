@@ -33,7 +33,12 @@ Value evaluate_conditional(Frame& frame, const syntax::Conditional& conditional)
     }
     frame.at(whole);
     Form own = form_of(frame, *values[arm]);
-    form = join(frame, form.value_or(own), own, "the two sides of a conditional");
+    try {
+      form = join(frame, form.value_or(own), own, "the two sides of a conditional");
+    } catch (ModelError& mistake) {
+      for (const syntax::Expr* side : arms) mistake.diagnostic.labels.push_back({side->span});
+      throw;
+    }
   }
   if (!values[0] || !values[1]) return values[0] ? *values[0] : *values[1];
   for (size_t arm : {0, 1})

@@ -1,8 +1,8 @@
 #include "constants.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/SaveAndRestore.h>
 
+#include "calls.h"
 #include "expressions.h"
 #include "scalyc/analysis/memory.h"
 #include "scalyc/interp/interpret.h"
@@ -13,8 +13,12 @@
 namespace scalyc::check {
 namespace {
 
-// A chain of constants that each use the one before is not nesting, but it is recursion here.
-constexpr unsigned longest_chain = 20'000;
+// A chain of constants that each use the next is not nesting, so past this length it is unwound, and taken up again
+// from its far end.
+constexpr unsigned longest_chain = 256;
+struct Postponed : std::exception {
+  std::vector<Binding*> chain;  // innermost first
+};
 
 Value contiguous(Frame& frame, Value value) {
   if (const auto* tensor = value.as<Tensor>(); tensor && !tensor->strides.empty()) return copy_of(frame, *tensor);
@@ -80,20 +84,16 @@ void run(Frame& frame, Binding& binding, ValueSpan leaves) {
   }
 }
 
-void evaluate_constant(Frame& user, Binding& binding) {
-  Checker& checker = user.checker;
-  llvm::SaveAndRestore depth(checker.constant_depth, checker.constant_depth + 1);
-  if (checker.constant_depth > longest_chain)
-    user.fail(ErrorKind::Limit, "more than 20,000 constants each depend on the next");
+void evaluate_once(Checker& checker, Binding& binding, unsigned depth) {
   binding.kind = Binding::Kind::Evaluating;
   Lessons lessons;
   Frame frame(checker, lessons, binding.scope, checker.default_mode(), "");
+  frame.constant_depth = depth;
   frame.is_standard = checker.sources[binding.name.span.file].is_standard;
   frame.attempt([&] {
-    Value value = contiguous(frame, evaluate_declaration(frame, binding));
+    Value value = contiguous(frame, bundle_closures(frame, evaluate_declaration(frame, binding)));
     binding.form = form_of(frame, value);
     Values leaves = leaves_of(frame, value, binding.form);
-    if (!frame.captured.empty()) frame.fail(ErrorKind::Export, "'{}' must be known at compile time", binding.name.text);
     run(frame, binding, leaves);
   });
   if (frame.awaits_recursion)
@@ -103,12 +103,32 @@ void evaluate_constant(Frame& user, Binding& binding) {
   for (Diagnostic& diagnostic : frame.diagnostics) checker.diagnostics.report(std::move(diagnostic));
 }
 
+void evaluate_link(Frame& user, Binding& binding) try {
+  if (user.constant_depth == longest_chain) throw Postponed();
+  evaluate_once(user.checker, binding, user.constant_depth + 1);
+} catch (Postponed& postponed) {
+  postponed.chain.push_back(&binding);
+  throw;
+}
+
+void evaluate_chain(Checker& checker, Binding& binding) {
+  for (std::vector<Binding*> pending{&binding}; !pending.empty();) {
+    try {
+      evaluate_once(checker, *pending.back(), 1);
+      pending.pop_back();
+    } catch (const Postponed& postponed) {
+      llvm::append_range(pending, llvm::reverse(postponed.chain));
+    }
+  }
+}
+
 }  // namespace
 
 Value read_constant(Frame& frame, Binding& binding) {
   if (binding.kind == Binding::Kind::Evaluating)
     frame.fail(ErrorKind::Name, "'{}' depends on itself", binding.name.text);
-  if (binding.kind == Binding::Kind::Constant) evaluate_constant(frame, binding);
+  if (binding.kind == Binding::Kind::Constant && frame.constant_depth > 0) evaluate_link(frame, binding);
+  if (binding.kind == Binding::Kind::Constant) evaluate_chain(frame.checker, binding);
   if (binding.kind == Binding::Kind::Broken) throw Abandon();
   llvm::ArrayRef tables(binding.tables);
   return instantiate(frame, binding.form, [&](ir::Type) { return frame.builder.table(tables.consume_front()); });

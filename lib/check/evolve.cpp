@@ -54,6 +54,17 @@ Value zero_like(Frame& frame, Value value) {
   return value.as<Number>() ? zero(value.as<Number>()->type) : value;
 }
 
+// It asks only for the state's shapes.
+TypeSpec rate_type(const Value& state) {
+  if (const auto* tensor = state.as<Tensor>())
+    return {.kind = TypeSpec::Kind::Tensor, .sizes = tensor->sizes, .written = "a tensor like its state"};
+  const auto* record = state.as<Group>();
+  if (!record) return {};
+  TypeSpec type{.kind = TypeSpec::Kind::Record, .labels = record->labels, .written = "a record like its state"};
+  for (const Value& field : record->items) type.items.push_back(rate_type(field));
+  return type;
+}
+
 Value check_rates(Frame& frame, const syntax::Evolve& evolve, const Value& time, const Group& states) {
   declare_let(frame, evolve.time, time, "time");
   std::vector<Binding*> rates;
@@ -65,19 +76,11 @@ Value check_rates(Frame& frame, const syntax::Evolve& evolve, const Value& time,
       part.strides.clear();
     });
     rates.push_back(&declare_var(frame, rate_name(frame, name), zero_like(frame, state), form));
+    rates.back()->annotation = std::make_shared<const TypeSpec>(rate_type(state));
   }
   check_block(frame, evolve.body);
   Group result{.kind = Group::Kind::Record, .labels = states.labels};
-  for (auto [rate, state] : llvm::zip_equal(rates, states.items)) {
-    frame.at(rate->name.span);
-    result.items.push_back(read(frame, *rate));
-    const auto* tensor = state.as<Tensor>();
-    if (!tensor) continue;
-    for (auto [size, own] : llvm::zip_equal(tensor->sizes, result.items.back().as<Tensor>()->sizes))
-      require_same_size(frame, size, own,
-                        [&] { return fmt::format("{} must have the shape of its state", rate->name.text); });
-    std::get<Tensor>(result.items.back()).sizes = tensor->sizes;
-  }
+  for (Binding* rate : rates) result.items.push_back(read(frame, *rate));
   return result;
 }
 

@@ -67,7 +67,7 @@ class Evaluator {
       warn_of_unit_name(*std::exchange(previous, link.operand), link);
       left = {binary(frame_, link.op, left, right), left.span.to(right.span)};
     }
-    return left.value;
+    return std::move(left.value);
   }
 
   Value operator()(const syntax::Range&) {
@@ -136,8 +136,8 @@ class Evaluator {
   }
 
   Operand next_operand(Operand& left, const syntax::Chain::Link& link) {
-    Operand right;
-    evaluate_after(frame_, left, [&] { right = operand(frame_, *link.operand); });
+    Operand right{.span = link.operand->span};
+    evaluate_after(frame_, left, [&] { right.value = evaluate(frame_, *link.operand); });
     frame_.at(link.span);
     return right;
   }
@@ -173,13 +173,22 @@ class Evaluator {
   }
 
   Value tuple_item(const Group& items, const syntax::Index& expr) {
-    frame_.at(span_);
-    if (expr.subscripts.size() != 1 || expr.subscripts[0].is_slice)
-      frame_.fail(ErrorKind::Type, "a tuple takes one constant index");
-    int64_t index = expect_constant_int(frame_, operand(frame_, *expr.subscripts[0].low), "a tuple's index");
+    const syntax::Subscript& subscript = expr.subscripts.front();
+    if (expr.subscripts.size() != 1 || subscript.step) {
+      frame_.at(span_);
+      frame_.fail(ErrorKind::Type, "a tuple takes one constant index, or a slice with no step");
+    }
     int64_t count = std::ssize(items.items);
-    if (index < -count || index >= count) frame_.fail(ErrorKind::Type, "a tuple of {} has no item {}", count, index);
-    return items.items[index < 0 ? index + count : index];
+    auto position = [&](const syntax::Expr* text, int64_t otherwise) {
+      if (!text) return otherwise;
+      int64_t index = expect_constant_int(frame_, operand(frame_, *text), "a tuple's index");
+      if (index < -count || index >= count + (subscript.is_slice ? 1 : 0))
+        throw ModelError(error(ErrorKind::Type, text->span, fmt::format("a tuple of {} has no item {}", count, index)));
+      return index < 0 ? index + count : index;
+    };
+    int64_t first = position(subscript.low, 0);
+    if (!subscript.is_slice) return items.items[first];
+    return tuple({items.items.begin() + first, items.items.begin() + std::max(first, position(subscript.high, count))});
   }
 
   Frame& frame_;
@@ -194,7 +203,12 @@ bool has_formula(const Value& value) {
 }  // namespace
 
 Value evaluate(Frame& frame, const syntax::Expr& expr) {
-  frame.at(expr.span);
+  // Most expressions are leaves, which make no instruction that needs a position.
+  if (std::holds_alternative<syntax::Identifier>(expr.node) || std::holds_alternative<syntax::IntLiteral>(expr.node) ||
+      std::holds_alternative<syntax::FloatLiteral>(expr.node))
+    frame.span = expr.span;
+  else
+    frame.at(expr.span);
   return std::visit(Evaluator(frame, expr.span), expr.node);
 }
 

@@ -18,6 +18,11 @@ Frame::Frame(Checker& owner, Lessons& known, Scope* outer, Mode arithmetic, std:
   builder.float_flags = {.contract = mode.contract, .fast = mode.fast};
 }
 
+// A scope outlives its frame, and a later frame may get the same address.
+Frame::~Frame() {
+  for (Scope* own : own_scopes) own->frame = nullptr;
+}
+
 void Frame::at(Span where) {
   span = where;
   auto& locations = checker.module.locations;
@@ -29,7 +34,8 @@ void Frame::unsupported(std::string_view what) const { fail(ErrorKind::Type, "th
 void Frame::report(Diagnostic diagnostic) {
   constexpr size_t most = 64;
   bool is_error = diagnostic.severity == Severity::Error;
-  bool depends_on_arguments = diagnostic.kind == ErrorKind::Shape || (syntax && diagnostic.kind == ErrorKind::Type);
+  bool depends_on_arguments = diagnostic.kind == ErrorKind::Shape || diagnostic.kind == ErrorKind::Value ||
+                              (syntax && diagnostic.kind == ErrorKind::Type);
   if (is_dead && is_error && depends_on_arguments) return;
   bool is_first_error = is_error && !std::exchange(has_failed, has_failed || is_error);
   auto repeats = [&](const Diagnostic& old) {

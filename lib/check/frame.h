@@ -34,6 +34,7 @@ struct Lessons {
 // Bool cells that `continue`, `break` and `return` set.
 struct LoopExits {
   LoopExits* outer = nullptr;
+  const void* syntax = nullptr;
   ValueId skip;  // the rest of this iteration
   ValueId stop;  // all later ones
   bool has_break = false;
@@ -44,6 +45,7 @@ struct Frame {
   Frame(Checker& owner, Lessons& known, Scope* outer, Mode arithmetic, std::string_view function_name);
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
+  ~Frame();
 
   Checker& checker;
   Lessons& lessons;
@@ -53,6 +55,7 @@ struct Frame {
   ir::Function function;
   ir::Builder builder;
   Span span;
+  std::vector<Scope*> own_scopes;
 
   bool is_standard = false;
   bool sees_top_level_vars = false;
@@ -63,6 +66,7 @@ struct Frame {
   int outside_writes = 0;         // counts what may have written to tensors that it did not make
   int writes = 0;
   unsigned type_depth = 0;
+  unsigned constant_depth = 0;  // its place in a chain of constants, if it evaluates one
   std::vector<Diagnostic> diagnostics;
   llvm::MapVector<Binding*, Value> captured;
 

@@ -213,8 +213,13 @@ Place locate(Frame& frame, const Tensor& base, const std::vector<syntax::Subscri
             offset, builder.multiply(checked_index(frame, expect_int(frame, index, "an index"), size), stride));
         continue;
       }
+      if (rows->element == Scalar::Bool)
+        throw ModelError(frame.error(ErrorKind::Type, "a tensor of Bools is not an index")
+                             .hint("where(mask, a, b) chooses element by element"));
       if (!ir::is_integer(rows->element)) fail_expected(frame, index, "an index", "an Int or a tensor of Ints");
-      if (axis > 0) frame.fail(ErrorKind::Type, "a tensor of indices can pick only along the first axis");
+      if (!sizes.empty())
+        throw ModelError(frame.error(ErrorKind::Type, "a tensor of indices can pick only along the first axis")
+                             .hint("pick columns with m.T[indices].T"));
       place.rows = stored(frame, *rows);
     }
     offset = builder.add(offset, builder.multiply(slice.start, stride));

@@ -51,7 +51,8 @@ Form join(Frame& frame, const Form& a, const Form& b, std::string_view role) {
   if (!have_one_structure(a, b)) throw mismatch(ErrorKind::Type);
   if (a.sizes.size() != b.sizes.size()) throw mismatch(ErrorKind::Shape);
   if (a.known && !is_same(frame, a, b))
-    frame.fail(ErrorKind::Type, "{} cannot be chosen at run time", describe(frame, a));
+    throw ModelError(frame.error(ErrorKind::Type, "{} cannot be chosen at run time", describe(frame, a))
+                         .hint("use each in its own branch of an if"));
 
   Form result = a;
   result.display = nullptr;

@@ -45,6 +45,10 @@ Sequence evaluate_sequence(Frame& frame, const syntax::Expr& source) {
   if (const auto* range = std::get_if<syntax::Range>(&source.node)) {
     ValueId low = expect_int(frame, operand(frame, *range->low), "the start of a range");
     ValueId high = expect_int(frame, operand(frame, *range->high), "the end of a range");
+    if (range->inclusive && frame.constant(high) == INT64_MAX)  // which has no successor to stop at
+      return {checked(frame, Op::Subtract, low, frame.integer(1)), high,
+              [&frame](ValueId i) { return int_number(frame.builder.add(i, 1)); }, source.span};
+    frame.at(source.span);
     return {low, range->inclusive ? checked(frame, Op::Add, high, frame.integer(1)) : high, int_number, source.span};
   }
   if (const auto* arguments = call_of(frame, source, "range")) return range_sequence(frame, *arguments, source.span);
@@ -56,15 +60,29 @@ Sequence evaluate_sequence(Frame& frame, const syntax::Expr& source) {
     return inner;
   }
   Operand rows = operand(frame, source);
+  if (const Group* items = rows.value.as_group(Group::Kind::Tuple)) {
+    std::vector<Operand> parts;
+    for (const Value& item : items->items) parts.push_back({item, source.span});
+    rows.value = stack(frame, parts, 0);
+  }
   if (!rows.value.as<Tensor>()) fail_expected(frame, rows, "what a loop runs over", "a range or a tensor");
   Tensor tensor = stored(frame, *rows.value.as<Tensor>());
   auto item = [&frame, tensor](ValueId i) { return read_place(frame, row_of(frame, tensor, i)); };
   return {frame.integer(0), tensor.sizes[0], item, source.span};
 }
 
+// After an error in it the loop's body can still be checked.
+Sequence checked_sequence(Frame& frame, const syntax::Expr& source) {
+  Sequence sequence;
+  if (frame.attempt([&] { sequence = evaluate_sequence(frame, source); })) return sequence;
+  return {frame.integer(0), frame.placeholder(Scalar::I64), [](ValueId) -> Value { throw Abandon(); }, source.span};
+}
+
 void declare_items(Frame& frame, llvm::ArrayRef<syntax::Name> names, const Sequence& sequence, ValueId index) {
-  for (auto [name, item] : llvm::zip_equal(names, unpack(frame, {sequence.item(index), sequence.span}, names.size())))
-    declare_let(frame, name, std::move(item), "loop variable");
+  std::vector<Value> items;
+  if (!frame.attempt([&] { items = unpack(frame, {sequence.item(index), sequence.span}, names.size()); }))
+    for (const syntax::Name& name : names) declare(frame, name, Binding::Kind::Broken);
+  for (auto [name, item] : llvm::zip(names, items)) declare_let(frame, name, std::move(item), "loop variable");
 }
 
 // Whether the block has a `return`, or a `break` out of the loop that it is the body of.
@@ -156,9 +174,9 @@ class Collector {
 
 Flow check_for(Frame& frame, const syntax::For& loop) {
   if (loop.parallel) frame.unsupported("`parallel for`; write a plain `for`");
-  Sequence sequence = evaluate_sequence(frame, *loop.source);
+  Sequence sequence = checked_sequence(frame, *loop.source);
   ir::Builder& builder = frame.builder;
-  LoopExits exits{frame.loop};
+  LoopExits exits{frame.loop, &loop};
   llvm::SaveAndRestore current(frame.loop, &exits);
   auto iterate = [&](ValueId index) {
     Nested scope(frame);
@@ -180,7 +198,7 @@ Flow check_for(Frame& frame, const syntax::For& loop) {
 }
 
 Flow check_while(Frame& frame, const syntax::While& loop) {
-  LoopExits exits{frame.loop};
+  LoopExits exits{frame.loop, &loop};
   llvm::SaveAndRestore current(frame.loop, &exits);
   bool is_endless = false;
   frame.builder.repeat({}, [&](ValueSpan) {

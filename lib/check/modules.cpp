@@ -53,8 +53,10 @@ Scope* load_standard(Frame& frame, const std::string& path) {
   return load_module(frame, path, [&] { return parse_file(frame.checker, path, std::string(*text), true); });
 }
 
+std::vector<std::string_view> standard_modules() { return {"linalg", "physics.constants"}; }
+
 Scope* use_standard(Frame& frame, std::string name) {
-  const std::vector<std::string_view> modules{"linalg", "physics.constants"};
+  const std::vector<std::string_view> modules = standard_modules();
   if (name == "geometry" || name == "interp" || name == "roots" || name == "random")
     frame.unsupported(fmt::format("the module {}", name));
   if (!llvm::is_contained(modules, name))
@@ -190,16 +192,28 @@ const syntax::File* parse_file(Checker& checker, const std::string& path, std::s
   return found.has_errors() ? nullptr : file;
 }
 
-void declare_module(Frame& frame, const syntax::File& file, Lets lets) {
+bool declare_module(Frame& frame, const syntax::File& file, Lets lets) {
   frame.scope = &frame.checker.scopes.emplace_back();
-  if (lets == Lets::AsTheProgramRuns) frame.scope->frame = &frame;
+  if (lets == Lets::AsTheProgramRuns) frame.own_scopes.emplace_back(frame.scope)->frame = &frame;
+  bool has_imports = true;
   for (const syntax::Stmt* statement : file.statements) {
     frame.span = statement->span;
-    frame.attempt([&] { std::visit(Declarer(frame, *statement, lets), statement->node); });
+    bool is_declared = frame.attempt([&] { std::visit(Declarer(frame, *statement, lets), statement->node); });
+    has_imports &= is_declared || !std::holds_alternative<syntax::Import>(statement->node);
   }
   for (const syntax::Stmt* statement : file.statements)
     if (const auto* definition = std::get_if<syntax::Define>(&statement->node))
       frame.attempt([&] { attach_rule(frame, *definition->function); });
+  return has_imports;
+}
+
+std::string suggest_module(Frame& frame, std::string_view name) {
+  for (std::string_view module : standard_modules()) {
+    if (module == name) return fmt::format("`use {0}` gives its names bare, and `use {0} as {0}` as {0}.NAME", module);
+    if (!name.starts_with('_') && use_standard(frame, std::string(module))->names.contains(name))
+      return fmt::format("`use {}` declares it", module);
+  }
+  return {};
 }
 
 Value call_standard(Frame& frame, std::string_view module, std::string_view name, llvm::ArrayRef<Value> arguments) {

@@ -18,8 +18,9 @@ std::string beside(const Checker& checker, Span user, std::string_view path);
 // When top-level lets get their values.
 enum class Lets : uint8_t { AtCompileTime, AsTheProgramRuns };
 
-// Makes a new module scope the frame's, and declares all that the file's top level does.
-void declare_module(Frame& frame, const syntax::File& file, Lets lets);
+// Makes a new module scope the frame's, and declares all that the file's top level does. Gives false if an import
+// failed, since nothing can be said of the file's other names then.
+bool declare_module(Frame& frame, const syntax::File& file, Lets lets);
 
 void declare_function(Frame& frame, const syntax::Function& function);
 // If the function has a @derivative, makes it the rule of the one that it names.
@@ -27,6 +28,9 @@ void attach_rule(Frame& frame, const syntax::Function& function);
 bool has_decorator(const syntax::Function& function, std::string_view name);
 // The mode that a call from this frame gives it.
 Mode mode_of(Frame& frame, const syntax::Function& function);
+
+// How to get the name from a standard module, or nothing if none has it.
+std::string suggest_module(Frame& frame, std::string_view name);
 
 // Calls a function of a file under runtime/std.
 Value call_standard(Frame& frame, std::string_view module, std::string_view name, llvm::ArrayRef<Value> arguments);

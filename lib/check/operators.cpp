@@ -34,7 +34,30 @@ Value map_fields(Frame& frame, const Group& record, llvm::function_ref<Value(siz
   return result;
 }
 
+Value apply(Frame& frame, Operator op, const Value& a, const Value& b);
+
+// Two tuples, or two records with the same fields.
+bool are_comparable(const Group* a, const Group* b) {
+  if (!a || !b || a->kind != b->kind) return false;
+  return a->kind == Group::Kind::Tuple || (a->kind == Group::Kind::Record && *a->labels == *b->labels);
+}
+
+// Whether a comparison holds for every number of two groups.
+ValueId all_items(Frame& frame, Operator op, const Value& a, const Value& b) {
+  const std::vector<Value>& left = a.as<Group>()->items;
+  const std::vector<Value>& right = b.as<Group>()->items;
+  ValueId holds = frame.builder.boolean(left.size() == right.size());
+  for (auto [x, y] : llvm::zip(left, right)) {
+    Value each = apply(frame, op, x, y);
+    if (const auto* tensor = each.as<Tensor>()) each = reduce(frame, Reduction::All, *tensor);
+    holds = frame.builder.both(holds, each.as<Number>()->id);
+  }
+  return holds;
+}
+
 Value apply(Frame& frame, Operator op, const Value& a, const Value& b) {
+  if (a.as<Number>() && b.as<Number>() && op != Operator::MatMul)
+    return arithmetic(frame, op, *a.as<Number>(), *b.as<Number>());
   const Group* left = as_record(a);
   const Group* right = as_record(b);
   if (a.is_numeric() && b.is_numeric() && op != Operator::MatMul) {
@@ -54,14 +77,9 @@ Value apply(Frame& frame, Operator op, const Value& a, const Value& b) {
   if (right && a.as<Number>() && op == Operator::Multiply)
     return map_fields(frame, *right, [&](size_t i) { return apply(frame, op, a, right->items[i]); });
 
-  const Group* first = a.as_group(Group::Kind::Tuple);
-  const Group* second = b.as_group(Group::Kind::Tuple);
-  if (first && second && (op == Operator::Equal || op == Operator::NotEqual)) {
-    ValueId equal = frame.builder.boolean(first->items.size() == second->items.size());
-    for (auto [x, y] : llvm::zip(first->items, second->items))
-      equal = frame.builder.both(
-          equal, expect_bool(frame, {apply(frame, Operator::Equal, x, y), frame.span}, "a comparison within tuples"));
-    return bool_number(op == Operator::Equal ? equal : frame.builder.invert(equal));
+  if (are_comparable(a.as<Group>(), b.as<Group>())) {
+    if (op == Operator::Equal || op == Operator::Approx) return bool_number(all_items(frame, op, a, b));
+    if (op == Operator::NotEqual) return bool_number(frame.builder.invert(all_items(frame, Operator::Equal, a, b)));
   }
   if (a.as<std::string>() && b.as<std::string>() && (op == Operator::Equal || op == Operator::NotEqual))
     return bool_number(
@@ -149,6 +167,8 @@ Value unflatten_record(Frame& frame, const Form& form, const Tensor& numbers) {
 }
 
 int64_t flat_size(Frame& frame, const Form& form) {
+  if (form.kind == Form::Kind::Group && !form.labels)
+    frame.fail(ErrorKind::Type, "only a record of Floats is a vector, not {}", describe(frame, form));
   int64_t count = form.kind == Form::Kind::Group ? 0 : 1;
   for (auto [position, field] : llvm::enumerate(form.items)) {
     require_float_field(frame, field, (*form.labels)[position]);

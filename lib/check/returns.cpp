@@ -63,6 +63,19 @@ void check_return(Frame& frame, const syntax::Return& statement) {
     return_through_cells(frame, value);
 }
 
+Form guess_result(Frame& frame) {
+  const syntax::Function& function = *frame.syntax;
+  Nested scope(frame, frame.parameter_scope);
+  auto guess = [&](const syntax::Type* written) {
+    TypeSpec type = written ? resolve_type(frame, *written) : TypeSpec();
+    return is_complete(type) ? form_of(frame, type) : Form{Form::Kind::Number, Scalar::I64, frame.units().fresh()};
+  };
+  if (function.named_results.empty()) return guess(function.result);
+  Form several{Form::Kind::Group};
+  for (const syntax::Parameter& named : function.named_results) several.items.push_back(guess(named.type));
+  return several.items.size() == 1 ? several.items[0] : several;
+}
+
 Value check_body(Frame& frame, const syntax::Function& function) {
   frame.syntax = &function;
   frame.parameter_scope = frame.scope;
@@ -75,6 +88,7 @@ Value check_body(Frame& frame, const syntax::Function& function) {
   if (frame.has_failed || (frame.awaits_recursion && !has_returned && !flow.continues)) throw Abandon();
   if (flow.continues && (!value.as<Nothing>() || function.result || !function.named_results.empty()))
     frame.fail(ErrorKind::Type, "{} may reach its end without returning a value", frame.name);
+  if (frame.dead_results.empty()) return value;
 
   // A result's type does not depend on which branch a constant argument happens to pick.
   Form form = form_of(frame, value);

@@ -4,6 +4,8 @@
 
 #include "checker.h"
 #include "constants.h"
+#include "modules.h"
+#include "numbers.h"
 
 namespace scalyc::check {
 namespace {
@@ -11,6 +13,8 @@ namespace {
 using Kind = Binding::Kind;
 
 bool is_private(std::string_view name) { return name.starts_with('_'); }
+
+const void* current_loop(const Frame& frame) { return frame.loop ? frame.loop->syntax : nullptr; }
 
 Value capture(Frame& frame, Binding& binding) {
   if (auto* known = frame.captured.find(&binding); known != frame.captured.end()) return known->second;
@@ -24,7 +28,7 @@ Value capture(Frame& frame, Binding& binding) {
 Value read_local(Frame& frame, Binding& binding) {
   if (binding.owner != &frame) return capture(frame, binding);
   if (binding.kind == Kind::Let) return binding.value;
-  if (binding.last_value && frame.builder.is_open(binding.last_region) && binding.last_loop == frame.loop)
+  if (binding.last_value && frame.builder.is_open(binding.last_region) && binding.last_loop == current_loop(frame))
     return Number{binding.last_value, Scalar::I64, binding.form.unit};
   return load_cells(frame, binding.cells, binding.form);
 }
@@ -51,6 +55,24 @@ Binding* find_opened(Frame& frame, const Scope& module, std::string_view name) {
   return found;
 }
 
+void widen_var(Frame& frame, Binding& binding, const Form& given) {
+  Form form;
+  try {
+    form = join(frame, binding.form, given, fmt::format("the values of '{}'", binding.name.text));
+  } catch (ModelError& mistake) {
+    if (given.kind == Form::Kind::Number || given.kind == Form::Kind::Tensor)
+      mistake.diagnostic.message = fmt::format("'{}' holds {}, so it cannot be assigned {}", binding.name.text,
+                                               describe(frame, binding.form), describe(frame, given));
+    mistake.diagnostic.notes.push_back({binding.name.span, "declared here"});
+    throw;
+  }
+  if (frame.is_dead) form = widen(binding.form, given);
+  if (is_same(frame, form, binding.form)) return;
+  frame.lessons.variables[binding.declaration] = binding.form = form;
+  binding.cells = make_cells(frame, form);
+  frame.has_learned = true;
+}
+
 }  // namespace
 
 Nested::Nested(Frame& frame) : Nested(frame, frame.scope) {}
@@ -58,7 +80,7 @@ Nested::Nested(Frame& frame) : Nested(frame, frame.scope) {}
 Nested::Nested(Frame& frame, Scope* parent, uint32_t horizon)
     : frame_(frame), outer_(std::exchange(frame.scope, &frame.checker.scopes.emplace_back())) {
   frame.scope->parent = parent;
-  frame.scope->frame = &frame;
+  frame.own_scopes.emplace_back(frame.scope)->frame = &frame;
   frame.scope->horizon = horizon;
 }
 
@@ -115,20 +137,18 @@ Binding& declare_var(Frame& frame, const syntax::Name& name, const Value& value,
 }
 
 void write_var(Frame& frame, Binding& binding, const Value& value) {
-  Form given = form_of(frame, value);
-  Form form = join(frame, binding.form, given, fmt::format("the values of '{}'", binding.name.text));
-  if (frame.is_dead) form = widen(binding.form, given);
-  if (!is_same(frame, form, binding.form)) {
-    frame.lessons.variables[binding.declaration] = binding.form = form;
-    binding.cells = make_cells(frame, form);
-    frame.has_learned = true;
-  }
+  const auto* number = value.as<Number>();
+  Form& form = binding.form;
+  bool fits = number && form.kind == Form::Kind::Number && form.element == number->type &&
+              (fits_any_unit(frame, *number) || frame.units().unify(form.unit, number->unit));
+  if (!fits) widen_var(frame, binding, form_of(frame, value));
+  if (!form.unit.unknowns.empty()) form.unit = frame.units().resolve(form.unit);
   if (frame.is_dead) return;
   store_cells(frame, binding.cells, value, form);
-  bool is_constant_int = form.kind == Form::Kind::Number && form.element == Scalar::I64 && given.constant;
-  binding.last_value = is_constant_int ? frame.function.constant(Scalar::I64, *given.constant) : ValueId();
+  std::optional<int64_t> constant = number && form.element == Scalar::I64 ? frame.constant(number->id) : std::nullopt;
+  binding.last_value = constant ? frame.integer(*constant) : ValueId();
   binding.last_region = frame.builder.current_region();
-  binding.last_loop = frame.loop;
+  binding.last_loop = current_loop(frame);
 }
 
 Binding* find(Frame& frame, std::string_view name) {
@@ -156,22 +176,32 @@ Binding& find_member(Frame& frame, const Namespace& space, const syntax::Name& n
       frame.error(ErrorKind::Name, "{} has no '{}'", space.name, name.text).hint(did_you_mean(name.text, members)));
 }
 
+std::string suggest_name(Frame& frame, std::string_view name, std::vector<std::string_view> others) {
+  // Each looks at every name, and few errors are shown.
+  constexpr unsigned most_suggestions = 200;
+  if (++frame.checker.suggestions > most_suggestions) return {};
+  for (const Scope* scope = frame.scope; scope; scope = scope->parent) {
+    llvm::append_range(others, scope->names.keys());
+    for (const Scope* module : scope->opened)
+      llvm::copy_if(module->names.keys(), std::back_inserter(others), std::not_fn(is_private));
+  }
+  return did_you_mean(name, others);
+}
+
 void fail_unknown_name(Frame& frame, std::string_view name, std::vector<std::string_view> others) {
   for (const Scope* scope = frame.scope; scope; scope = scope->parent) {
     if (const Binding* later = scope->names.lookup(name))
       throw ModelError(frame.error(ErrorKind::Name, "'{}' is used before it is declared", name)
                            .note(later->name.span, "declared here"));
-    for (const auto& entry : scope->names) others.push_back(entry.first);
-    for (const Scope* module : scope->opened) {
+    for (const Scope* module : scope->opened)
       if (module->names.contains(name))
         frame.fail(ErrorKind::Name, "'{}' is private to the file that declares it", name);
-      for (const auto& entry : module->names) others.push_back(entry.first);
-    }
   }
-  std::string hint = did_you_mean(name, others);
+  std::string hint = suggest_name(frame, name, std::move(others));
   if (units::find_unit(name) && (hint.empty() || name.size() <= 2))
     hint = fmt::format("a unit is not a variable: write it in brackets, as in 3[m/s], or as u.{}", name);
-  throw ModelError(frame.error(ErrorKind::Name, "unknown name '{}'", name).hint(hint));
+  throw ModelError(
+      frame.error(ErrorKind::Name, "unknown name '{}'", name).hint(suggest_module(frame, name)).hint(hint));
 }
 
 Value read(Frame& frame, Binding& binding) {

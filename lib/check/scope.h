@@ -9,6 +9,7 @@
 namespace scalyc::check {
 
 struct Frame;
+struct TypeSpec;
 
 struct Binding {
   enum class Kind : uint8_t {
@@ -34,7 +35,7 @@ struct Binding {
   // A var keeps each leaf in a buffer of one, which becomes SSA form once its function is whole.
   Values cells;
   const syntax::Name* declaration = nullptr;
-  const syntax::Type* annotation = nullptr;
+  std::shared_ptr<const TypeSpec> annotation;
   // An Int var's last value, while no other assignment can have intervened.
   ValueId last_value;
   ir::RegionId last_region;
@@ -80,6 +81,8 @@ Form var_form(Frame& frame, const Value& value);
 Binding* find(Frame& frame, std::string_view name);
 // Throws unless the namespace has it and it is public.
 Binding& find_member(Frame& frame, const Namespace& space, const syntax::Name& name);
+// "did you mean ...?" among the names in scope and the others, or nothing.
+std::string suggest_name(Frame& frame, std::string_view name, std::vector<std::string_view> others);
 [[noreturn]] void fail_unknown_name(Frame& frame, std::string_view name, std::vector<std::string_view> others);
 
 // A binding of another function becomes a hidden parameter of this one.

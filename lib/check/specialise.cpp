@@ -4,6 +4,7 @@
 #include <llvm/ADT/ScopeExit.h>
 
 #include "scalyc/transform/transform.h"
+#include "statements.h"
 #include "tensors.h"
 
 namespace scalyc::check {
@@ -67,6 +68,9 @@ bool check_once(Frame& frame, Specialisation& entry, const Routine& routine, llv
     entry.result = entry.was_reentered && assumed ? join(frame, *assumed, form, "a function's results") : form;
     results = leaves_of(frame, value, *entry.result);
   });
+  // It is compiled all the same, and ends in a RecursionError if it runs.
+  if (frame.awaits_recursion && !frame.has_failed && !entry.cycle_head && !entry.result && frame.syntax)
+    entry.never_returns = frame.attempt([&] { entry.result = guess_result(frame); });
   bool has_new_captures = frame.captured.size() > entry.lessons.captures.size();
   entry.lessons.captures = {frame.captured.keys().begin(), frame.captured.keys().end()};
   bool has_new_result = entry.result && !(assumed && is_same(frame, *assumed, *entry.result));
@@ -78,8 +82,10 @@ bool check_once(Frame& frame, Specialisation& entry, const Routine& routine, llv
   if (frame.has_learned || (entry.was_reentered && (has_new_result || has_new_captures || has_new_writes)))
     return false;
 
+  if (entry.never_returns)
+    frame.report(warning(frame.syntax->name.span, fmt::format("{} calls itself on every path", routine.name)));
   if (frame.awaits_recursion && !frame.has_failed && !entry.cycle_head)
-    frame.report(frame.error(ErrorKind::Type, "{} has no path that returns without calling it again", routine.name));
+    frame.report(frame.error(ErrorKind::Type, "{} is part of a recursion that never returns", routine.name));
   entry.awaits_recursion = frame.awaits_recursion;
   entry.has_failed = frame.has_failed;
   entry.diagnostics = std::move(frame.diagnostics);

@@ -6,7 +6,6 @@
 #include "expressions.h"
 #include "indexing.h"
 #include "modules.h"
-
 #include "types.h"
 
 namespace scalyc::check {
@@ -20,16 +19,22 @@ class StatementChecker {
 
   Flow operator()(const syntax::Let& let) {
     std::vector<Value> values;
-    if (!frame_.attempt([&] { values = evaluate_let(frame_, let); })) {
+    std::shared_ptr<const TypeSpec> annotation;
+    auto evaluate_parts = [&] {
+      values = evaluate_let(frame_, let);
+      if (let.is_var && let.type && let.names.size() == 1)
+        annotation = std::make_shared<const TypeSpec>(resolve_type(frame_, *let.type));
+    };
+    if (!frame_.attempt(evaluate_parts)) {
       for (const syntax::Name& name : let.names) declare(frame_, name, Binding::Kind::Broken);
       return {};
     }
     for (auto [name, value] : llvm::zip_equal(let.names, values)) {
-      frame_.at(name.span);
+      frame_.span = name.span;
       Binding& binding = let.is_var ? declare_var(frame_, name, value, form_of_var(let, value))
                                     : declare_let(frame_, name, std::move(value));
       binding.statement = &statement_;
-      if (let.names.size() == 1) binding.annotation = let.type;
+      binding.annotation = annotation;
     }
     return {};
   }
@@ -64,10 +69,7 @@ class StatementChecker {
   }
 
   Flow operator()(const syntax::Assert& assertion) {
-    ValueId holds = expect_bool(frame_, operand(frame_, *assertion.condition), "what is asserted");
-    std::string text = assertion.message ? assertion_text(*assertion.message) : "the assertion failed";
-    frame_.at(statement_.span);
-    frame_.require(holds, ErrorKind::Assertion, text);
+    check_assertion(frame_, assertion);
     return {};
   }
 
@@ -91,19 +93,6 @@ class StatementChecker {
     Form form = var_form(frame_, value);
     if (let.type && value.unit()) form.unit = *value.unit();
     return form;
-  }
-
-  // A failure's text is fixed at compile time, so the fields of an f-string stay as they were written.
-  std::string assertion_text(const syntax::Expr& message) {
-    Operand text;
-    frame_.discard([&] { text = operand(frame_, message); });
-    const auto* literal = std::get_if<syntax::StringLiteral>(&message.node);
-    if (!literal) return expect_string(frame_, text, "an assertion's text");
-    std::string written;
-    for (const auto& piece : literal->pieces)
-      written += piece.value ? fmt::format("{}{{{}}}", piece.text, frame_.checker.sources.text(piece.value->span))
-                             : piece.text;
-    return written;
   }
 
   Flow check_arms(llvm::ArrayRef<syntax::If::Arm> arms, const syntax::Block& otherwise) {
@@ -163,10 +152,15 @@ std::vector<Value> unpack(Frame& frame, const Operand& value, size_t count) {
   if (const Group* items = value.value.as_group(Group::Kind::Tuple); items && items->items.size() == count)
     return items->items;
   const auto* tensor = value.value.as<Tensor>();
-  if (!tensor || frame.constant(tensor->sizes[0]) != static_cast<int64_t>(count))
+  auto rows = static_cast<int64_t>(count);
+  if (!tensor || frame.constant(tensor->sizes[0]).value_or(rows) != rows)
     throw ModelError(error(ErrorKind::Type, value.span,
                            fmt::format("cannot unpack {} into {} names", describe(frame, value.value), count)));
-  return rows_of(frame, *tensor);
+  Tensor checked = stored(frame, *tensor);
+  frame.at(value.span);
+  require_same_size(frame, std::exchange(checked.sizes[0], frame.integer(rows)), frame.integer(rows),
+                    [&] { return fmt::format("the tensor does not have {} items to unpack", count); });
+  return rows_of(frame, checked);
 }
 
 std::vector<Value> evaluate_let(Frame& frame, const syntax::Let& let) {
@@ -178,7 +172,11 @@ std::vector<Value> evaluate_let(Frame& frame, const syntax::Let& let) {
   frame.at(value.span);
   value.value = stored(frame, std::move(value.value));
   if (value.value.as<Nothing>()) fail_expected(frame, value, "what is given a name", "a value");
-  std::vector<Value> values = unpack(frame, value, let.names.size());
+  std::vector<Value> values;
+  if (let.names.size() == 1)
+    values.push_back(std::move(value.value));
+  else
+    values = unpack(frame, value, let.names.size());
   for (auto [name, item] : llvm::zip_equal(let.names, values))
     if (const syntax::Expr* own = overrides.lookup(&name); own && !replacement)
       item = stored(frame, evaluate(frame, *own));

@@ -27,6 +27,9 @@ std::vector<Value> unpack(Frame& frame, const Operand& value, size_t count);
 void check_assignment(Frame& frame, const syntax::Assign& assignment);
 void assign_name(Frame& frame, const syntax::Name& name, const Operand& value);
 
+// In assertions.cpp.
+void check_assertion(Frame& frame, const syntax::Assert& assertion);
+
 // In loops.cpp.
 Flow check_for(Frame& frame, const syntax::For& loop);
 Flow check_while(Frame& frame, const syntax::While& loop);
@@ -35,6 +38,8 @@ Flow check_while(Frame& frame, const syntax::While& loop);
 void check_return(Frame& frame, const syntax::Return& statement);
 // Checks the body in the current scope, and gives its result.
 Value check_body(Frame& frame, const syntax::Function& function);
+// What a checked body that never returns can be taken to give: its declared type, or else an Int.
+Form guess_result(Frame& frame);
 
 // In evolve.cpp.
 void check_evolve(Frame& frame, const syntax::Evolve& evolve);

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "scalyc/ir/host.h"
+
 namespace scalyc::check {
 namespace {
 
@@ -67,6 +69,21 @@ ValueId element_count(Frame& frame, ValueSpan sizes) {
   return count;
 }
 
+ValueId checked_count(Frame& frame, ValueSpan sizes) {
+  // Counts below this can be added, and multiplied by an element's bytes, without wrapping.
+  constexpr int64_t largest_count = int64_t{1} << 58;
+  ir::Builder& builder = frame.builder;
+  ValueId count = frame.integer(1);
+  ValueId fits = builder.boolean(true);
+  for (ValueId size : sizes) {
+    fits = builder.both(fits, builder.invert(builder.apply(Op::MultiplyOverflows, count, size)));
+    count = builder.multiply(count, size);
+  }
+  fits = builder.both(fits, builder.less(count, frame.integer(largest_count)));
+  if (frame.constant(fits) != 1) frame.require(fits, ErrorKind::Memory, ir::out_of_memory({}).message);
+  return count;
+}
+
 Values strides_of(Frame& frame, const Tensor& tensor) {
   return tensor.strides.empty() ? row_major_strides(frame, tensor.sizes) : tensor.strides;
 }
@@ -85,7 +102,7 @@ ValueId bounded_buffer(Frame& frame, const Tensor& tensor) {
 }
 
 Tensor allocate(Frame& frame, Scalar element, Unit unit, Values sizes) {
-  ValueId buffer = frame.builder.alloc(element, element_count(frame, sizes));
+  ValueId buffer = frame.builder.alloc(element, sizes.size() == 1 ? sizes[0] : checked_count(frame, sizes));
   return {element, std::move(unit), std::move(sizes), buffer};
 }
 
@@ -180,6 +197,7 @@ Values broadcast_sizes(Frame& frame, ValueSpan a, ValueSpan b) {
   auto message = [&] {
     return fmt::format("shapes {} and {} do not broadcast", describe_shape(frame, a), describe_shape(frame, b));
   };
+  if (a == b) return Values(a);
   ir::Builder& builder = frame.builder;
   ValueId one = frame.integer(1);
   Values sizes(a.size() < b.size() ? b : a);
@@ -225,7 +243,7 @@ Value elementwise(Frame& frame, llvm::ArrayRef<Value> operands, const ElementFun
       samples.push_back(*operand.as<Number>());
       continue;
     }
-    sizes = broadcast_sizes(frame, sizes, tensor->sizes);
+    sizes = sizes.empty() ? tensor->sizes : broadcast_sizes(frame, sizes, tensor->sizes);
     samples.push_back({frame.placeholder(read_type(tensor->element)), read_type(tensor->element), tensor->unit});
   }
   if (sizes.empty()) return function(samples);

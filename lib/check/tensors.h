@@ -10,6 +10,8 @@ using ElementFunction = std::function<Number(const Numbers&)>;
 const Tensor& expect_tensor(Frame& frame, const Operand& operand, std::string_view role);
 
 ValueId element_count(Frame& frame, ValueSpan sizes);
+// With a MemoryError for a count that no memory could hold.
+ValueId checked_count(Frame& frame, ValueSpan sizes);
 Values strides_of(Frame& frame, const Tensor& tensor);
 // Leaves out the strides if they are those of a contiguous tensor.
 Tensor make_view(Frame& frame, const Tensor& base, ValueId offset, Values sizes, Values strides);

@@ -24,17 +24,22 @@ std::optional<Scalar> find_element(std::string_view name) {
 }
 
 TypeSpec quantity(Frame& frame, const units::Dimension& dimension, units::Rotation rotation = {}) {
-  return {Kind::Number, frame.float_type(), dimension, rotation};
+  return {.kind = Kind::Number,
+          .element = frame.float_type(),
+          .dimension = dimension,
+          .rotation = rotation,
+          .states_element = false};
 }
 
 std::optional<TypeSpec> builtin_type(Frame& frame, std::string_view name) {
   if (name == "_") return TypeSpec();
   if (name == "Tensor") return TypeSpec{Kind::Tensor};
   if (name == "Sparse") frame.unsupported("a Sparse parameter");
-  if (name == "Float") return quantity(frame, {});
+  if (name == "Float") return TypeSpec{Kind::Number, frame.float_type(), units::Dimension()};
   if (name == "Int" || name == "Bool")
     return TypeSpec{Kind::Number, name == "Int" ? Scalar::I64 : Scalar::Bool, units::Dimension()};
-  if (auto element = find_element(name)) return TypeSpec{Kind::Number, element, units::Dimension()};
+  if (auto element = find_element(name))
+    return TypeSpec{.kind = Kind::Number, .element = element, .dimension = units::Dimension(), .states_unit = false};
   std::optional<units::Dimension> dimension = units::find_dimension(name);
   if (!dimension) return std::nullopt;
   return quantity(frame, *dimension,
@@ -45,7 +50,7 @@ std::optional<TypeSpec> builtin_type(Frame& frame, std::string_view name) {
 
 // The type that the expression names, or else its value.
 std::variant<TypeSpec, Operand> read_type_or_value(Frame& frame, const syntax::Expr& expr) {
-  frame.at(expr.span);
+  frame.span = expr.span;
   if (std::string_view name = identifier(expr); !name.empty() && !find(frame, name))
     if (auto type = builtin_type(frame, name)) return *type;
   Operand value = operand(frame, expr);
@@ -63,7 +68,7 @@ void add_tensor_argument(Frame& frame, TypeSpec& tensor, const syntax::Expr& arg
   }
   auto meaning = read_type_or_value(frame, argument);
   const auto* type = std::get_if<TypeSpec>(&meaning);
-  frame.at(argument.span);
+  frame.span = argument.span;
   if (!type || type->kind == Kind::Any) {
     if (tensor.element || tensor.dimension)
       frame.fail(ErrorKind::Type, "a Tensor's sizes come before its unit and element type");
@@ -73,15 +78,17 @@ void add_tensor_argument(Frame& frame, TypeSpec& tensor, const syntax::Expr& arg
     return;
   }
   if (type->kind != Kind::Number) frame.fail(ErrorKind::Type, "a Tensor holds numbers");
-  tensor.element = type->element;
-  if (find_element(name)) return;
+  if (type->states_element ? tensor.element.has_value() : tensor.dimension.has_value())
+    frame.fail(ErrorKind::Type, "a Tensor has one unit and one element type");
+  if (type->states_element) tensor.element = type->element;
+  if (!type->states_unit || tensor.dimension) return;
   tensor.dimension = type->dimension;
   tensor.rotation = type->rotation;
 }
 
 TypeSpec resolve_named(Frame& frame, const syntax::NamedType& named, Span span) {
   std::string_view name = identifier(*named.name);
-  frame.at(named.name->span);
+  frame.span = named.name->span;
   if (!name.empty() && !find(frame, name) && !builtin_type(frame, name)) {
     std::vector<std::string_view> types = units::dimension_names();
     llvm::append_range(types, std::array{"Int", "Bool", "Float", "Tensor", "f32", "f64"});
@@ -92,12 +99,12 @@ TypeSpec resolve_named(Frame& frame, const syntax::NamedType& named, Span span) 
   TypeSpec type = std::get<TypeSpec>(std::move(meaning));
   if (type.kind == Kind::Tensor && type.sizes.empty()) {
     for (const syntax::Expr* argument : named.arguments) add_tensor_argument(frame, type, *argument);
-    frame.at(span);
+    frame.span = span;
     if (type.sizes.empty())
       frame.fail(ErrorKind::Type, "a Tensor needs a size for each axis, as in Tensor[3] or Tensor[_, _]");
     return type;
   }
-  frame.at(span);
+  frame.span = span;
   if (type.kind == Kind::Number && ir::is_integer(*type.element) && type.element != Scalar::I64)
     frame.fail(ErrorKind::Type, "only a tensor's elements can be {}; a single number is an Int",
                name_of(*type.element));
@@ -107,6 +114,7 @@ TypeSpec resolve_named(Frame& frame, const syntax::NamedType& named, Span span) 
   if (type.kind != Kind::Number || !ir::is_float(*type.element) || !width || !ir::is_float(*width))
     frame.fail(ErrorKind::Type, "only a Tensor takes sizes, and only a quantity takes a width, as in Length[f32]");
   type.element = width;
+  type.states_element = true;
   return type;
 }
 
@@ -127,7 +135,9 @@ Value coerce_numbers(Frame& frame, const Value& value, const TypeSpec& type,
                      const std::function<std::string()>& mismatch) {
   const auto* number = value.as<Number>();
   Scalar element = number ? number->type : value.as<Tensor>()->element;
-  if (type.element && !converts(element, *type.element, !number)) frame.fail(ErrorKind::Type, "{}", mismatch());
+  Scalar wanted_element =
+      type.element.value_or(type.dimension && !ir::is_float(element) ? frame.float_type() : element);
+  if (!converts(element, wanted_element, !number)) frame.fail(ErrorKind::Type, "{}", mismatch());
   if (type.dimension && !(number && fits_any_unit(frame, *number)) &&
       !frame.units().unify(*value.unit(), {*type.dimension}))
     frame.fail(ErrorKind::Unit, "{}", mismatch());
@@ -138,7 +148,7 @@ Value coerce_numbers(Frame& frame, const Value& value, const TypeSpec& type,
     result.display = number->display;
     return result;
   }
-  Tensor tensor = convert_elements(frame, *value.as<Tensor>(), type.element.value_or(element));
+  Tensor tensor = convert_elements(frame, *value.as<Tensor>(), wanted_element);
   if (tensor.rank() != type.sizes.size()) frame.fail(ErrorKind::Shape, "{}", mismatch());
   for (auto [size, wanted] : llvm::zip_equal(tensor.sizes, type.sizes))
     if (wanted) require_same_size(frame, size, wanted, mismatch);
@@ -151,7 +161,7 @@ Value coerce_numbers(Frame& frame, const Value& value, const TypeSpec& type,
 
 TypeSpec resolve_type(Frame& frame, const syntax::Type& type, Unstated unstated) {
   llvm::SaveAndRestore depth(frame.type_depth, frame.type_depth + 1);
-  frame.at(type.span);
+  frame.span = type.span;
   if (frame.type_depth > limits::nesting) frame.fail(ErrorKind::Type, "a type cannot contain itself");
   TypeSpec spec{Kind::Tuple};
   if (const auto* named = std::get_if<syntax::NamedType>(&type.node))
@@ -188,7 +198,9 @@ Value coerce(Frame& frame, const Operand& operand, const TypeSpec& type, std::st
   const Value& value = operand.value;
   auto mismatch = [&] {
     std::string wanted(type.written);
-    if (type.kind == Kind::Tensor) wanted += ", of shape " + describe_shape(form_of(frame, type).sizes);
+    std::string shape = describe_shape(form_of(frame, type).sizes);
+    if (type.kind == Kind::Tensor && !llvm::StringRef(wanted).contains(llvm::StringRef(shape).trim("()")))
+      wanted += ", of shape " + shape;
     return fmt::format("{} must be {}, not {}", role, wanted, describe(frame, value));
   };
   if (type.kind == Kind::Any) return value;

@@ -17,6 +17,9 @@ struct TypeSpec {
   std::vector<TypeSpec> items;
   Labels labels;
   std::string_view written;
+  // What a number's type says about the elements of a tensor: `Length` leaves their width open, and `f32` their unit.
+  bool states_element = true;
+  bool states_unit = true;
 };
 
 // What a Tensor holds if it does not say.

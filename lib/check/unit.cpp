@@ -12,16 +12,17 @@ using units::Rational;
 
 Unit Unit::pow(Rational exponent) const {
   if (exponent == Rational() || is_plain()) return {};
-  Unit result{known.pow(exponent), unknowns};
+  if (exponent == Rational(1)) return *this;
+  Unit result{known.is_plain() ? known : known.pow(exponent), unknowns};
   for (Unknown& unknown : result.unknowns) unknown.exponent = unknown.exponent * exponent;
   return result;
 }
 
 Unit operator*(Unit a, const Unit& b) {
   if (b.is_plain()) return a;
-  a.known = a.known * b.known;
+  if (!b.known.is_plain()) a.known = a.known * b.known;
   for (const Unit::Unknown& factor : b.unknowns) {
-    auto place = std::ranges::lower_bound(a.unknowns, factor.variable, {}, &Unit::Unknown::variable);
+    auto* place = std::ranges::lower_bound(a.unknowns, factor.variable, {}, &Unit::Unknown::variable);
     if (place == a.unknowns.end() || place->variable != factor.variable)
       place = a.unknowns.insert(place, {factor.variable, Rational()});
     place->exponent = place->exponent + factor.exponent;

@@ -1,6 +1,8 @@
 // Units as the checker knows them: a dimension, times powers of dimensions that are still to be found.
 #pragma once
 
+#include <llvm/ADT/SmallVector.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,12 +22,12 @@ struct Unit {
     units::Rational exponent;
   };
   units::Dimension known;
-  std::vector<Unknown> unknowns;
+  llvm::SmallVector<Unknown, 1> unknowns;
 
   bool is_plain() const { return unknowns.empty() && known.is_plain(); }
   Unit pow(units::Rational exponent) const;
   friend Unit operator*(Unit a, const Unit& b);
-  friend Unit operator/(const Unit& a, const Unit& b) { return a * b.pow(units::Rational(-1)); }
+  friend Unit operator/(const Unit& a, const Unit& b) { return b.is_plain() ? a : a * b.pow(units::Rational(-1)); }
 };
 
 class UnitSolver {

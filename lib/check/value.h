@@ -68,7 +68,7 @@ struct Group {
     Tuple,
     Record,     // labelled by field
     Formatted,  // an f-string's parts, labelled by format
-    Bundle,     // a function that outlives its scope, and then that scope's values, labelled by name
+    Bundle,     // a function that outlives its scope, and then that scope's values
   };
   Kind kind = Kind::Tuple;
   std::vector<Value> items;

@@ -23,6 +23,8 @@ void* host_function(const std::string& name) {
   PROVIDE(scaly_bool_argument);
   PROVIDE(scaly_clock);
   PROVIDE(scaly_report_error);
+  PROVIDE(scaly_report_int);
+  PROVIDE(scaly_report_float);
   PROVIDE(scaly_report_callers);
   PROVIDE(scaly_allocate);
   PROVIDE(scaly_free);

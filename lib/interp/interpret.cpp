@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <array>
 #include <bit>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -32,6 +34,16 @@ Bits call_host(Host function, llvm::ArrayRef<Datum> in) {
     case Host::Clock: return std::bit_cast<Bits>(scaly_clock());
     default: throw CompilerBug("reference IR does not manage its own memory or errors");
   }
+}
+
+std::string format_detail(const Failure::Piece& piece, Scalar type, Bits bits) {
+  if (type == Scalar::Bool) return bits != 0 ? "true" : "false";
+  std::array<char, SCALY_NUMBER_BYTES> text{};
+  if (is_float(type))
+    scaly_format_float(text.data(), piece.conversion.c_str(), piece.marks_float, float_value(type, bits));
+  else
+    std::snprintf(text.data(), text.size(), piece.conversion.c_str(), static_cast<long long>(bits));
+  return text.data();
 }
 
 class Machine {
@@ -77,6 +89,20 @@ class Machine {
     error.failure = std::move(failure);
     error.call_chain = module_.call_chain(instruction.location);
     throw RunError(std::move(error));
+  }
+
+  Failure failure_of(Frame& frame, const Instruction& check) const {
+    Failure failure = module_.failures[check.failure()];
+    ValueSpan details = ValueSpan(check.operands).drop_front();
+    if (details.empty()) return failure;
+    failure.message.clear();
+    for (const Failure::Piece& piece : failure.pieces) {
+      failure.message += piece.text;
+      if (details.empty()) continue;
+      ValueId detail = details.consume_front();
+      failure.message += format_detail(piece, frame.function.type(detail).scalar, frame.bits(detail));
+    }
+    return failure;
   }
 
   void run(Frame& frame, RegionId region) {
@@ -155,7 +181,7 @@ class Machine {
       case Op::Repeat: run_loop(frame, instruction); break;
       case Op::Call: run_call(frame, instruction); break;
       case Op::Check:
-        if (frame.bits(instruction.operands[0]) == 0) fail(instruction, module_.failures[instruction.failure()]);
+        if (frame.bits(instruction.operands[0]) == 0) fail(instruction, failure_of(frame, instruction));
         break;
       default: throw CompilerBug("reference IR has no exit");
     }

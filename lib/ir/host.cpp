@@ -24,6 +24,8 @@ constexpr auto functions = std::to_array<HostFunction>({
     {"scaly_bool_argument", Scalar::Bool},
     {"scaly_clock", Scalar::F64},
     {"scaly_report_error"},
+    {"scaly_report_int"},
+    {"scaly_report_float"},
     {"scaly_report_callers"},
     {"scaly_allocate", Type::buffer(Scalar::U8)},
     {"scaly_free"},

@@ -42,10 +42,37 @@ class CheckLowerer : public transform::Rewriter {
                               {});
   }
 
+  void report_text(std::string_view text) { call_host(builder, Host::ReportError, builder.text(text)); }
+
+  void report_detail(const Failure::Piece& piece, ValueId detail) {
+    if (builder.type(detail) == Scalar::Bool) {
+      builder.when(detail, [&] { report_text("true"); });
+      builder.when(builder.invert(detail), [&] { report_text("false"); });
+    } else if (builder.type(detail).is_integer()) {
+      call_host(builder, Host::ReportInt, {builder.text(piece.conversion), detail});
+    } else {
+      call_host(builder, Host::ReportFloat,
+                {builder.text(piece.conversion), builder.boolean(piece.marks_float), detail});
+    }
+  }
+
+  void report_failure(const Failure& failure, ValueSpan details) {
+    if (details.empty()) {
+      report_text(describe(failure, *sources_));
+      return;
+    }
+    report_text(llvm::StringRef(describe({failure.kind, failure.span}, *sources_)).rtrim('\n'));
+    for (const Failure::Piece& piece : failure.pieces) {
+      report_text(piece.text);
+      if (!details.empty()) report_detail(piece, details.consume_front());
+    }
+    report_text("\n");
+  }
+
   void report(const Instruction& cause) {
     std::string chain = describe_chain(module_.call_chain(cause.location));
     if (cause.op == Op::Check)
-      call_host(builder, Host::ReportError, builder.text(describe(module_.failures[cause.failure()], *sources_)));
+      report_failure(module_.failures[cause.failure()], map(ValueSpan(cause.operands).drop_front()));
     if (!chain.empty()) call_host(builder, Host::ReportCallers, builder.text(chain));
   }
 

@@ -16,7 +16,7 @@ constexpr int64_t largest = std::numeric_limits<int32_t>::max();
 Rational::Rational(int64_t numerator, int64_t denominator) {
   if (denominator == 0) throw std::overflow_error("a unit's exponent is infinite");
   constexpr int64_t has_no_negation = std::numeric_limits<int64_t>::min();
-  if (numerator != has_no_negation && denominator != has_no_negation) {
+  if (denominator != 1 && numerator != has_no_negation && denominator != has_no_negation) {
     int64_t common = std::gcd(numerator, denominator) * (denominator < 0 ? -1 : 1);
     numerator /= common;
     denominator /= common;

@@ -21,8 +21,13 @@ void scaly_print_text(const void* text);
 /* `format` is a printf conversion for a long long, such as "%5lld". */
 void scaly_print_int(const void* format, int64_t value);
 /* `format` is a printf conversion such as "%.12g". A nan prints without a sign. With `mark_float` it is a g with
-   a precision, and a finite number that shows no "." or "e" gets ".0". */
+   a precision, and a finite number that shows no "." or "e" gets ".0". Widths and precisions have at most 3 digits. */
 void scaly_print_float(const void* format, bool mark_float, double value);
+/* The conversion that prints `*value` so, once it is adjusted. It is `format`, or `scratch`, which is as long. */
+const char* scaly_float_conversion(const char* format, bool mark_float, double* value, char* scratch);
+/* The same text, in a buffer of SCALY_NUMBER_BYTES. */
+enum { SCALY_NUMBER_BYTES = 1400 };
+void scaly_format_float(char* text, const char* format, bool mark_float, double value);
 
 /* Each leaves `*value` alone if there is no such argument, and gives false if it is not of that type. */
 bool scaly_int_argument(int64_t index, int64_t* value);
@@ -34,6 +39,9 @@ double scaly_clock(void);
 
 /* Writes a run-time error to standard error, after all that was printed. */
 void scaly_report_error(const char* text);
+/* These add a number to it, as it would be printed. */
+void scaly_report_int(const char* format, int64_t value);
+void scaly_report_float(const char* format, bool mark_float, double value);
 /* Adds lines to its call chain. Past the first few dozen calls it writes "  ..." once, and then nothing. */
 void scaly_report_callers(const char* text);
 

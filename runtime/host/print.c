@@ -17,10 +17,15 @@ static int scaly_significant_digits(const char* format) {
   return digits > 0 ? digits : 1;
 }
 
+/* Of a number that is not negative. */
+static double scaly_nearest_whole(double x) {
+  const double always_whole = 4503599627370496.0;
+  return x < always_whole ? (x + always_whole) - always_whole : x;
+}
+
 /* Whether %g shows a number that is not negative with neither a point nor an exponent. */
 static bool scaly_shows_as_integer(double x, int digits) {
-  const double always_whole = 4503599627370496.0;
-  double whole = x < always_whole ? (x + always_whole) - always_whole : x;
+  double whole = scaly_nearest_whole(x);
   double power = 1, places = 1;
   for (; digits > 0 && power <= x; --digits) power *= 10;
   if (digits == 0) return whole < power;
@@ -29,15 +34,28 @@ static bool scaly_shows_as_integer(double x, int digits) {
   return (x > whole ? x - whole : whole - x) < 0.5 / places;
 }
 
-SCALY_INTERNAL void scaly_print_float(const void* format, bool mark_float, double value) {
+SCALY_INTERNAL const char* scaly_float_conversion(const char* format, bool mark_float, double* value, char* scratch) {
   union {
     double number;
     uint64_t bits;
-  } magnitude = {value};
+  } magnitude = {*value};
+  const bool is_negative = magnitude.bits >> 63;
   magnitude.bits &= UINT64_MAX >> 1;
   const uint64_t infinity = UINT64_C(0x7FF) << 52;
-  SCALY_PRINTF((const char*)format, magnitude.bits > infinity ? magnitude.number : value);
-  if (mark_float && magnitude.bits < infinity &&
-      scaly_shows_as_integer(magnitude.number, scaly_significant_digits((const char*)format)))
-    scaly_print_text(".0");
+  if (magnitude.bits > infinity) *value = magnitude.number;
+  if (!mark_float || magnitude.bits >= infinity) return format;
+  if (!scaly_shows_as_integer(magnitude.number, scaly_significant_digits(format))) return format;
+  *value = is_negative ? -scaly_nearest_whole(magnitude.number) : scaly_nearest_whole(magnitude.number);
+  char* end = scratch;
+  while (*format != '.') *end++ = *format++;
+  for (const char* rest = ".1f"; *rest; ++rest) *end++ = *rest;
+  *end = 0;
+  return scratch;
+}
+
+SCALY_INTERNAL void scaly_print_float(const void* format, bool mark_float, double value) {
+  char scratch[sizeof "%0999.999g"];
+  const char* conversion = scaly_float_conversion((const char*)format, mark_float, &value, scratch);
+  (void)conversion;
+  SCALY_PRINTF(conversion, value);
 }

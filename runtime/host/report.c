@@ -20,6 +20,20 @@ void scaly_report_error(const char* text) {
   reported_callers = 0;
 }
 
+void scaly_report_int(const char* format, int64_t value) { fprintf(stderr, format, (long long)value); }
+
+void scaly_format_float(char* text, const char* format, bool mark_float, double value) {
+  char scratch[sizeof "%0999.999g"];
+  const char* conversion = scaly_float_conversion(format, mark_float, &value, scratch);
+  snprintf(text, SCALY_NUMBER_BYTES, conversion, value);
+}
+
+void scaly_report_float(const char* format, bool mark_float, double value) {
+  char text[SCALY_NUMBER_BYTES];
+  scaly_format_float(text, format, mark_float, value);
+  fputs(text, stderr);
+}
+
 void scaly_report_callers(const char* text) {
   while (*text && reported_callers <= SHOWN_CALLERS) {
     size_t length = strcspn(text, "\n");

@@ -14,6 +14,8 @@ enum class Host : uint8_t {
   BoolArgument,
   Clock,
   ReportError,
+  ReportInt,
+  ReportFloat,
   ReportCallers,
   Allocate,
   Free,

@@ -29,9 +29,17 @@ struct Location {
 
 // What a failed Check means.
 struct Failure {
+  // Some text, and then how to show the check's next detail if it has one more.
+  struct Piece {
+    std::string text;
+    std::string conversion;  // as the host runtime takes it; empty for a Bool
+    bool marks_float = false;
+  };
+
   ErrorKind kind = ErrorKind::Value;
   Span span;
   std::string message;
+  std::vector<Piece> pieces;  // what a program shows instead of the message, if the check has details
 };
 
 // The low byte of a status that an entry returns.

@@ -33,8 +33,8 @@ class Rewriter {
   virtual void set_state(const ir::Instruction& /*control*/, ir::ValueSpan /*values*/) {}
 
   void copy(const ir::Instruction& instruction);
-  // Copies an instruction that has no region, with other operands.
-  ir::Values copy(const ir::Instruction& instruction, ir::ValueSpan operands);
+  // Copies an instruction that has no region, with the operands `in`.
+  ir::Values copy(const ir::Instruction& instruction, ir::ValueSpan in);
   ir::Values copy_parameters();
   // Sets the builder's location and flags for the instruction.
   void enter(const ir::Instruction& instruction);
