@@ -1,35 +1,31 @@
-/* Runs one oracle from scalyc (linked in) and from its peers (shared libraries) on the same points.
+/* Runs the contestants for one oracle on the same points.
  *
- *   driver POINTS VALUES COUNT NZ NP NG NNZ LIBRARY...
+ *   driver POINTS VALUES COUNT NZ NP NG ROUNDS (LIBRARY SYMBOL WIDTH WORK NNZ)...
  *
- * POINTS holds COUNT times [z, p, lam] as doubles, and VALUES gets every contestant's nonzeros at every point.
- * Standard output gets our shape, column pointers and row indices, then a line for each round with the
- * contestants' seconds per call. ORACLE is the export's name and OUTPUT its result's. */
+ * POINTS holds COUNT times [z, p, lam] as doubles. A contestant's numbers have WIDTH bytes, and it needs WORK of them
+ * as workspace. VALUES gets every contestant's nonzeros at every point. Standard output gets a line for each round,
+ * with the contestants' seconds per call. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "ours.h"
-
-#define JOIN_(a, b) a##_##b
-#define JOIN(a, b) JOIN_(a, b)
-#define MATRIX(field) JOIN(JOIN(ORACLE, OUTPUT), field)
-
-enum { ROUNDS = 10, SAMPLES = 5, MAX_CONTESTANTS = 32 };
+enum { SAMPLES = 5, FIRST_CONTESTANT = 8, WORDS_EACH = 5 };
 static const double SAMPLE_SECONDS = 2e-4;
 
-typedef int Entry(const double** arg, double** res, int* iw, double* w, int mem);
+typedef int Entry(const void** arg, void** res, int* iw, void* w, int mem);
 typedef struct {
   Entry* entry;
-  double* work;
+  long width, nnz;
+  const char* points;
+  void* work;
   long calls; /* in one sample */
   long point; /* the next one to use */
 } Contestant;
 
 static long count, nz, np, ng;
-static double *points, *result;
+static void* result;
 
 static void require(int condition, const char* message) {
   if (condition) return;
@@ -38,7 +34,7 @@ static void require(int condition, const char* message) {
 }
 
 /* Filled with nan, so that a value that is never written, or is read too early, shows. */
-static double* doubles(long n) {
+static void* doubles(long n) {
   size_t bytes = (size_t)(n / 8 + 1) * 64;
   void* memory = aligned_alloc(64, bytes);
   require(memory != NULL, "out of memory");
@@ -46,8 +42,8 @@ static double* doubles(long n) {
 }
 
 static void call(Contestant* c) {
-  const double* z = points + c->point * (nz + np + ng);
-  const double* arg[] = {z, z + nz, z + nz + np};
+  const char* z = c->points + c->point * (nz + np + ng) * c->width;
+  const void* arg[] = {z, z + nz * c->width, z + (nz + np) * c->width};
   require(c->entry(arg, &result, NULL, c->work, 0) == 0, "the oracle returned an error status");
   if (++c->point == count) c->point = 0;
 }
@@ -75,41 +71,42 @@ static double median_sample(Contestant* c) {
   return samples[SAMPLES / 2];
 }
 
-static void print_line(const int* numbers, int n) {
-  for (int i = 0; i < n; i++) printf("%d ", numbers[i]);
-  puts("");
+static Contestant load(char** words, const double* points, const float* narrow_points) {
+  void* library = dlopen(words[0], RTLD_NOW);
+  require(library != NULL, dlerror());
+  Entry* entry = (Entry*)dlsym(library, words[1]);
+  require(entry != NULL, "a library has no such symbol");
+  long width = atol(words[2]);
+  const char* own_points = width == sizeof(float) ? (const char*)narrow_points : (const char*)points;
+  return (Contestant){entry, width, atol(words[4]), own_points, doubles(atol(words[3])), 1, 0};
 }
 
 int main(int argc, char** argv) {
-  require(argc >= 8 && argc - 7 <= MAX_CONTESTANTS, "wrong number of arguments");
+  int n = (argc - FIRST_CONTESTANT) / WORDS_EACH;
+  require(n > 0 && argc == FIRST_CONTESTANT + n * WORDS_EACH, "wrong number of arguments");
   count = atol(argv[3]), nz = atol(argv[4]), np = atol(argv[5]), ng = atol(argv[6]);
-  size_t nnz = (size_t)atol(argv[7]), inputs = (size_t)(count * (nz + np + ng));
-  points = doubles((long)inputs);
-  result = doubles((long)nnz + MATRIX(NNZ));
+  long rounds = atol(argv[7]), inputs = count * (nz + np + ng), most = 0;
+  double* points = doubles(inputs);
+  float* narrow_points = doubles(inputs);
   FILE *in = fopen(argv[1], "rb"), *out = fopen(argv[2], "wb");
-  require(in && out && fread(points, sizeof(double), inputs, in) == inputs, "cannot use the data files");
+  require(in && out && fread(points, sizeof(double), (size_t)inputs, in) == (size_t)inputs, "cannot use the files");
+  for (long i = 0; i < inputs; i++) narrow_points[i] = (float)points[i];
 
-  Contestant all[MAX_CONTESTANTS] = {{ORACLE, doubles(JOIN(ORACLE, SZ_W)), 1, 0}};
-  int n = 1;
-  for (int i = 8; i < argc; i++) {
-    void* library = dlopen(argv[i], RTLD_NOW);
-    require(library != NULL, dlerror());
-    const long* work = dlsym(library, "oracle_work");
-    all[n++] = (Contestant){(Entry*)dlsym(library, "oracle"), doubles(*work), 1, 0};
+  Contestant all[n];
+  for (int i = 0; i < n; i++) {
+    all[i] = load(argv + FIRST_CONTESTANT + i * WORDS_EACH, points, narrow_points);
+    if (all[i].nnz > most) most = all[i].nnz;
   }
-
-  print_line(MATRIX(shape), 2);
-  print_line(MATRIX(csc_col_ptr), MATRIX(NCOL) + 1);
-  print_line(MATRIX(csc_row_ind), MATRIX(NNZ));
+  result = doubles(most);
   for (Contestant* c = all; c < all + n; c++) {
     for (long k = 0; k < count; k++) {
-      memset(result, 0xff, nnz * sizeof(double));
+      memset(result, 0xff, (size_t)(c->nnz * c->width));
       call(c);
-      fwrite(result, sizeof(double), nnz, out);
+      fwrite(result, (size_t)c->width, (size_t)c->nnz, out);
     }
     c->calls = 1 + (long)(SAMPLE_SECONDS / median_sample(c));
   }
-  for (int round = 0; round < ROUNDS; round++) {
+  for (long round = 0; round < rounds; round++) {
     for (Contestant* c = all; c < all + n; c++) printf("%.6e ", median_sample(c));
     puts("");
   }

@@ -1,14 +1,14 @@
-"""The terms in which a problems.py states the CasADi twins of the models beside it."""
+"""The terms in which a problems.py states twins of the models beside it, once for all peers."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-import casadi as ca
 import numpy as np
 from numpy.typing import NDArray
 
-Expr = Any  # casadi.SX or casadi.MX: a body works with both
+Expr = Any  # a peer's symbolic vector
+Maths = Any  # the casadi module, or another peer's operations under the same names
 Table: TypeAlias = NDArray[np.int64]  # indices, one row for each iteration of a loop
 Range = tuple[float, float]
 
@@ -25,6 +25,7 @@ class Loop:
     p: Table
     uses: Sequence[Table] = ()
     matrices: bool = False  # the body holds matrix products, so MX may beat SX
+    adds_to: Table | None = None  # earlier rows of g, to which the body's rows are added instead of being appended
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,19 @@ class Family:
 
     constant: str
     sizes: Sequence[int]
-    twin: Callable[[int], Problem]
+    twin: Callable[[Maths, int], Problem]
+    group: str = "control"  # each group has its own means
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    family: Family
+    size: int
+    oracle: str  # "jac" or "hess"
+
+    def twin(self, maths: Maths) -> Problem:
+        return self.family.twin(maths, self.size)
 
 
 def windows(count: int, *spans: tuple[int, int, int]) -> Table:
@@ -78,11 +91,11 @@ def rk4(slope: Callable[[Expr], Expr], x: Expr, dt: Expr) -> Expr:
     return x + dt / 6 * (k1 + 2 * (k2 + k3) + k4)
 
 
-def weights(rows: int, cols: int, seed: float) -> ca.DM:
+def weights(rows: int, cols: int, seed: float) -> NDArray[np.float64]:
     """Stands in for a trained layer: dense, irregular, and scaled so that units do not saturate."""
     i, j = np.indices((rows, cols))
-    return ca.DM(np.sin(seed + 0.7 * i + 1.3 * j + 0.37 * i * j) / np.sqrt(cols))
+    return np.sin(seed + 0.7 * i + 1.3 * j + 0.37 * i * j) / np.sqrt(cols)
 
 
-def biases(rows: int, seed: float) -> ca.DM:
-    return ca.DM(0.1 * np.cos(seed + 0.9 * np.arange(rows)))
+def biases(rows: int, seed: float) -> NDArray[np.float64]:
+    return 0.1 * np.cos(seed + 0.9 * np.arange(rows))
