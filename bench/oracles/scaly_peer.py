@@ -1,7 +1,6 @@
 """Scaly as a peer. Each loop of a twin becomes a function of one iteration under `vmap`."""
 
 import inspect
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -16,7 +15,7 @@ from stages import Case, Expr, Loop, Problem, Table, windows
 
 # Its recipe for exports names the first, and its own JIT passes the others.
 CLANG_FLAGS = ("-fveclib=libmvec", "-mno-gather", "-mno-scatter")
-HASH = re.compile(r"_[0-9a-f]{10}")  # in the names of its C functions
+LIMIT_SECONDS = 300
 
 
 def vector(x: Any) -> Expr:
@@ -76,7 +75,10 @@ class Read:
 
 
 def each(name: str, groups: Sequence[Sequence[Read]], body: Callable[..., Expr], scalar: bool) -> Expr:
-    """The joined results of `body` over a loop. It gets one vector for each group of reads."""
+    """The joined results of `body` over a loop. It gets one vector for each group of reads.
+
+    Without the `scalar` hint, a large body stays thousands of tiny loops, in megabytes of C.
+    """
     reads = [read for group in groups for read in group]
 
     def stage(*arguments: Expr) -> Expr:
@@ -99,19 +101,19 @@ def result_of(loop: Loop, which: int) -> Callable[..., Expr]:
     return lambda *arguments: loop.body(*arguments)[which]
 
 
-def values(problem: Problem, z: Expr, p: Expr, scalar: bool) -> tuple[Expr, Expr]:
-    """The cost and the constraints. Networks stay matrix products even if `scalar`."""
+def values(problem: Problem, z: Expr, p: Expr) -> tuple[Expr, Expr]:
+    """The cost and the constraints."""
     if first := problem.shared:
-        shared = each("shared", [split(z, first.z), split(p, first.p)], first.body, scalar and not first.matrices)
+        shared = each("shared", [split(z, first.z), split(p, first.p)], first.body, not first.matrices)
         rows_of_shared = np.arange(shared.size).reshape(len(first.z), -1)
     cost, parts = sc.const(0.0), []
     for k, loop in enumerate(problem.loops):
         groups = [split(z, loop.z), split(p, loop.p), *([Read(shared, rows_of_shared[u])] for u in loop.uses)]
         sample = loop.body(*(sc.sym("x", sum(read.table.shape[1] for read in group)) for group in groups))
         if isinstance(sample[0], sc.Expr):
-            cost += each(f"cost{k}", groups, result_of(loop, 0), scalar).sum()
+            cost += each(f"cost{k}", groups, result_of(loop, 0), scalar=True).sum()
         if isinstance(sample[1], sc.Expr):
-            rows = each(f"rows{k}", groups, result_of(loop, 1), scalar and not loop.matrices)
+            rows = each(f"rows{k}", groups, result_of(loop, 1), not loop.matrices)
             if loop.adds_to is None:
                 parts.append(rows)
             else:
@@ -127,9 +129,9 @@ def derivative(cost: Expr, g: Expr, z: Expr, lam: Expr) -> Any:
     return sc.sparse_hessian(cost + sc.dot(lam, g) if g.size else cost, z, triangle="upper")
 
 
-def whole(problem: Problem, scalar: bool, z: Expr, p: Expr, lam: Expr = None) -> tuple[Expr, Entries]:
+def whole(problem: Problem, z: Expr, p: Expr, lam: Expr = None) -> tuple[Expr, Entries]:
     """What its manual recommends: the sparse derivative of the whole mapped problem, in Scaly's own order."""
-    cost, g = values(problem, z, p, scalar)
+    cost, g = values(problem, z, p)
     matrix = derivative(cost, g, z, lam)
     return matrix.values, (matrix.sparsity.rows, matrix.sparsity.cols)
 
@@ -139,7 +141,7 @@ def block(loop: Loop, v: Expr, q: Expr, lam: Expr = None) -> Any:
     return derivative(cost.sum(), g, v, lam)
 
 
-def staged(problem: Problem, scalar: bool, z: Expr, p: Expr, lam: Expr = None) -> tuple[Expr, Entries]:
+def staged(problem: Problem, z: Expr, p: Expr, lam: Expr = None) -> tuple[Expr, Entries]:
     """The derivative of one iteration, mapped and summed by hand, which spares Scaly a colouring of the whole."""
     parts, places, first_row = [], [], 0
     for k, loop in enumerate(problem.loops):
@@ -157,7 +159,7 @@ def staged(problem: Problem, scalar: bool, z: Expr, p: Expr, lam: Expr = None) -
             return block(loop, v, q, vector([]) if lam is not None and weights is None else weights).values
 
         groups = [[Read(z, loop.z)], split(p, loop.p), [] if lam is None else split(lam, rows)]
-        parts.append(each(f"block{k}", groups, body, scalar and not loop.matrices))
+        parts.append(each(f"block{k}", groups, body, not loop.matrices))
         pairs = np.stack([(rows if lam is None else loop.z)[:, pattern.rows], loop.z[:, pattern.cols]], axis=-1)
         places.append((pairs if lam is None else np.sort(pairs)).reshape(-1, 2))
     terms, entries = sc.concat(parts), np.concatenate(places)
@@ -169,26 +171,22 @@ def staged(problem: Problem, scalar: bool, z: Expr, p: Expr, lam: Expr = None) -
 
 
 def forms(case: Case) -> Iterator[Form]:
-    """Both ways to assemble the matrix, with stages expanded into scalars by Scaly's own choice and by force."""
     problem = case.twin(MATHS)
     sizes = [len(problem.z), len(problem.p)]
     if case.oracle == "hess":
-        sizes.append(values(problem, sc.sym("z", sizes[0]), sc.sym("p", sizes[1]), scalar=False)[1].size)
+        sizes.append(values(problem, sc.sym("z", sizes[0]), sc.sym("p", sizes[1]))[1].size)
 
-    def form(assemble: Callable[..., tuple[Expr, Entries]], scalar: bool) -> Form:
+    def form(assemble: Callable[..., tuple[Expr, Entries]]) -> Form:
         entries: list[Sequence[int]] = []
 
         def body(*arguments: Expr) -> Expr:
-            result, entries[:] = assemble(problem, scalar, *arguments)
+            result, entries[:] = assemble(problem, *arguments)
             return result
 
         # `cpu` reaches only a comment: the source takes its lanes from the C compiler's -march, so it serves any CPU.
         module = render_c_module(function("oracle", sizes, body), cpu="native", vector_libm="glibc", reciprocal=True)
-        name = f"{assemble.__name__}, {'scalar' if scalar else 'auto'}"
-        return Form(name, [module.body], module.workspace_size, entries, clang_flags=CLANG_FLAGS)
+        return Form(assemble.__name__, [module.body], module.workspace_size, entries, LIMIT_SECONDS, CLANG_FLAGS)
 
-    for assemble in (whole,) if problem.shared else (whole, staged):
-        automatic, forced = form(assemble, scalar=False), form(assemble, scalar=True)
-        yield automatic
-        if HASH.sub("", forced.sources[0]) != HASH.sub("", automatic.sources[0]):
-            yield forced
+    yield form(whole)
+    if not problem.shared:
+        yield form(staged)
