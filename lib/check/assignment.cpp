@@ -4,6 +4,7 @@
 #include "expressions.h"
 #include "indexing.h"
 #include "operators.h"
+#include "parallel.h"
 #include "statements.h"
 #include "types.h"
 
@@ -85,6 +86,7 @@ void assign_name(Frame& frame, const syntax::Name& name, const Operand& value) {
     return;
   }
   Binding& binding = find_var(frame, name);
+  if (frame.variable_uses) frame.variable_uses->uses.push_back({&binding, name.span, true});
   frame.at(value.span);
   if (binding.annotation)
     write_var(frame, binding, coerce(frame, value, *binding.annotation, fmt::format("'{}'", name.text)));

@@ -23,12 +23,11 @@ constexpr auto constants = std::to_array<std::pair<std::string_view, double>>({
 
 // In the language, but not in this version.
 constexpr auto absent =
-    std::to_array<std::string_view>({"grad", "value_and_grad", "jacobian", "hessian", "jvp", "vjp", "sparse", "solver",
-                                     "native_threads", "native_info", "gpu_info", "to_gpu", "to_host"});
+    std::to_array<std::string_view>({"solver", "native_threads", "native_info", "gpu_info", "to_gpu", "to_host"});
 
-std::array<llvm::ArrayRef<Builtin>, 6> tables() {
-  return {number_builtins(), bit_builtins(),     constructor_builtins(),
-          tensor_builtins(), program_builtins(), derivative_builtins()};
+std::array<llvm::ArrayRef<Builtin>, 7> tables() {
+  return {number_builtins(),  bit_builtins(),        constructor_builtins(), tensor_builtins(),
+          program_builtins(), derivative_builtins(), sparse_builtins()};
 }
 
 void label_arguments(Diagnostic& diagnostic, const BuiltinCall& call) {

@@ -23,6 +23,7 @@ struct Builtin {
   std::string_view parameters;
   Value (*check)(Frame&, const BuiltinCall&);
   bool joins_list = false;  // a bracketed first argument arrives as a tuple, since its shapes may differ
+  bool takes_constant = false;  // its first argument is evaluated at compile time
 };
 
 // A function or a constant such as `pi`.
@@ -36,6 +37,7 @@ llvm::ArrayRef<Builtin> constructor_builtins();
 llvm::ArrayRef<Builtin> tensor_builtins();
 llvm::ArrayRef<Builtin> program_builtins();
 llvm::ArrayRef<Builtin> derivative_builtins();
+llvm::ArrayRef<Builtin> sparse_builtins();
 
 // Applies a function of numbers to the call's arguments, element by element.
 Value map_arguments(Frame& frame, const BuiltinCall& call,

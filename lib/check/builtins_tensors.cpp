@@ -7,6 +7,7 @@
 #include "modules.h"
 #include "operators.h"
 #include "reductions.h"
+#include "sparse_matrices.h"
 #include "types.h"
 
 namespace scalyc::check {
@@ -102,6 +103,9 @@ Value flatten(Frame& frame, const BuiltinCall& call) {
 
 Value join_parts(Frame& frame, const BuiltinCall& call) {
   int64_t axis = call.has("axis") ? expect_constant_int(frame, call[1], "an axis") : 0;
+  if (const auto* batch = call[0].value.as<Sparse>();
+      batch && call.name == "stack" && axis == 0 && batch->values.rank() > 1)
+    return *batch;
   std::vector<Value> items;
   if (const auto* tensor = call[0].value.as<Tensor>()) {
     if (axis == 0 && (call.name == "stack" || tensor->rank() == 1)) return copy_of(frame, *tensor);
@@ -121,6 +125,8 @@ Value join_parts(Frame& frame, const BuiltinCall& call) {
   std::vector<Operand> parts;
   parts.reserve(items.size());
   for (Value& item : items) parts.push_back({std::move(item), call[0].span});
+  if (call.name == "stack" && axis == 0 && !parts.empty() && parts[0].value.as<Sparse>())
+    return stack_sparse(frame, parts);
   return call.name == "stack" ? stack(frame, parts, axis) : concat(frame, parts, axis);
 }
 
@@ -175,12 +181,11 @@ Value property(Frame& frame, const Operand& base, std::string_view name) {
     if (name == "value") return magnitude(frame, base, nullptr);
     names = {"shape", "size", "ndim", "T", "value"};
   } else if (const auto* matrix = base.value.as<Sparse>()) {
-    if (name == "shape")
-      return shape_of({frame.integer(matrix->pattern->row_count), frame.integer(matrix->pattern->column_count)});
-    if (name == "nnz") return int_number(matrix->values.sizes[0]);
+    if (name == "shape") return shape_of(sparse_shape(frame, *matrix));
+    if (name == "nnz") return int_number(matrix->values.sizes.back());
     if (name == "values") return matrix->values;
-    if (name == "T") frame.unsupported("the transpose of a sparse matrix");
-    names = {"shape", "nnz", "values"};
+    if (name == "T") return transpose(frame, *matrix);
+    names = {"shape", "nnz", "values", "T"};
   } else if (const auto* type = base.value.as<TypeName>(); type && name == "size") {
     return int_number(frame.integer(flat_size(frame, form_of(frame, resolve_type(frame, *type)))));
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include "builtins.h"
 #include "derivatives.h"
@@ -84,6 +85,37 @@ Value construct(Frame& frame, const TypeName& name, std::vector<Argument> argume
   return record;
 }
 
+PreparedCall prepare_closure(Frame& frame, const Closure& closure, llvm::ArrayRef<Value> values, bool has_rule) {
+  const syntax::Function& function = *closure.function;
+  auto body = [&](Frame& inner, std::vector<Value> parameters) {
+    Nested scope(inner, closure.scope, closure.horizon);
+    for (auto [position, size] : llvm::enumerate(function.sizes))
+      declare_let(inner, size, parameters[function.parameters.size() + position], "size name");
+    for (auto [parameter, value] : llvm::zip_first(function.parameters, parameters)) {
+      share_sizes(inner, parameter, value);
+      declare_let(inner, parameter.name, std::move(value), "parameter");
+    }
+    return check_body(inner, function);
+  };
+  // A Tensor's annotation seldom says everything.
+  auto is_open = [](const auto& pair) {
+    return !std::get<0>(pair).type || std::holds_alternative<Tensor>(std::get<1>(pair));
+  };
+  auto variables = llvm::to_vector(llvm::seq<size_t>(has_rule ? values.size() : 0));
+  Routine routine{.origin = &function,
+                  .identity = std::make_shared<const Static>(closure),
+                  .name = name_of(function),
+                  .scope = closure.scope,
+                  .mode = mode_of(frame, function),
+                  .is_standard = frame.checker.sources[function.name.span.file].is_standard,
+                  .is_generic = llvm::any_of(llvm::zip_first(function.parameters, values), is_open),
+                  .keeps_constants = !has_decorator(function, "cold"),
+                  .variables = variables,
+                  .is_differentiated = has_rule,
+                  .body = body};
+  return prepare_call(frame, routine, values);
+}
+
 // A maths function of constants is a constant.
 Values call_primitive(Frame& frame, const PreparedCall& call) {
   std::vector<interp::Datum> constants;
@@ -134,12 +166,12 @@ Value call_closure(Frame& frame, const Closure& closure, std::vector<Argument> a
     for (auto [value, number] : llvm::zip_equal(values, numbers)) value = Number{number.id, number.type};
   }
   bool is_cold = has_decorator(function, "cold");
-  PreparedCall call = prepare_closure(frame, closure, values, !has_rule && !is_cold);
+  PreparedCall call = prepare_closure(frame, closure, values, has_rule);
   for (auto [argument, value] : llvm::zip_first(given, values)) forbid_lost_writes(frame, call, argument, value);
   ir::Function& callee = checker.module[call.callee->function];
   if (has_rule && !callee.derivative)
-    checker.pending_rules[call.callee->function] = {rule->second, call.forms, frame.mode,
-                                                    !call.callee->lessons.captures.empty()};
+    checker.pending_rules[call.callee->function] = {rule->second, call.callee, call.forms, function.parameters.size(),
+                                                    frame.mode};
   callee.is_cold = is_cold;
   callee.is_primitive = has_rule && is_standard;
   if (callee.is_primitive) return instantiate(frame, call.result, call_primitive(frame, call));
@@ -206,34 +238,6 @@ std::vector<Value> bind_parameters(Frame& frame, const Closure& closure, std::ve
   for (const syntax::Name& size : function.sizes) values.push_back(frame.scope->names.lookup(size.text)->value);
   frame.at(call_span);
   return values;
-}
-
-PreparedCall prepare_closure(Frame& frame, const Closure& closure, llvm::ArrayRef<Value> values, bool keeps_constants) {
-  const syntax::Function& function = *closure.function;
-  auto body = [&](Frame& inner, std::vector<Value> parameters) {
-    Nested scope(inner, closure.scope, closure.horizon);
-    for (auto [position, size] : llvm::enumerate(function.sizes))
-      declare_let(inner, size, parameters[function.parameters.size() + position], "size name");
-    for (auto [parameter, value] : llvm::zip_first(function.parameters, parameters)) {
-      share_sizes(inner, parameter, value);
-      declare_let(inner, parameter.name, std::move(value), "parameter");
-    }
-    return check_body(inner, function);
-  };
-  // A Tensor's annotation seldom says everything.
-  auto is_open = [](const auto& pair) {
-    return !std::get<0>(pair).type || std::holds_alternative<Tensor>(std::get<1>(pair));
-  };
-  Routine routine{.origin = &function,
-                  .identity = std::make_shared<const Static>(closure),
-                  .name = name_of(function),
-                  .scope = closure.scope,
-                  .mode = mode_of(frame, function),
-                  .is_standard = frame.checker.sources[function.name.span.file].is_standard,
-                  .is_generic = llvm::any_of(llvm::zip_first(function.parameters, values), is_open),
-                  .keeps_constants = keeps_constants,
-                  .body = body};
-  return prepare_call(frame, routine, values);
 }
 
 Value call(Frame& frame, const Operand& callee, std::vector<Argument> arguments) {

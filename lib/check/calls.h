@@ -23,9 +23,6 @@ std::vector<std::optional<Operand>> match_arguments(Frame& frame, std::string_vi
 // `given` gets the arguments as they were before the annotations.
 std::vector<Value> bind_parameters(Frame& frame, const Closure& closure, std::vector<Argument> arguments,
                                    std::vector<Operand>* given = nullptr);
-// Specialises the closure on those, without calling it.
-struct PreparedCall;
-PreparedCall prepare_closure(Frame& frame, const Closure& closure, llvm::ArrayRef<Value> values, bool keeps_constants);
 
 // A function that is returned takes the values of its scope with it.
 Value bundle_closures(Frame& frame, Value result);

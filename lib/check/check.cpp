@@ -71,6 +71,7 @@ class ModelChecker {
       frame.attempt([&] { body(frame); });
       if (frame.has_learned) continue;
       if (finish && !frame.has_failed) frame.attempt([&] { finish(frame); });
+      if (frame.has_learned) continue;
       for (Diagnostic& diagnostic : frame.diagnostics) checker_.diagnostics.report(std::move(diagnostic));
       return;
     }
@@ -92,8 +93,13 @@ class ModelChecker {
       check_statements(frame, file_.statements);
       if (options_.goal == Goal::Diagnose && !frame.has_learned) check_uncalled_functions(frame);
     };
+    checker_.constant_lets.file = &file_;
     check_top_level(nullptr, body, [&](Frame& frame) {
       find_written_lets(frame);
+      if (frame.has_learned) {
+        checker_.constant_lets.scope = nullptr;
+        return;
+      }
       if (options_.goal == Goal::Program || (options_.goal == Goal::Diagnose && options_.chosen.empty()))
         add_program(frame, "");
     });
@@ -124,8 +130,10 @@ class ModelChecker {
     });
     for (auto [binding, buffer] : llvm::zip_equal(owners, function.results()))
       for (ValueId root : aliases.roots(buffer))
-        if (Span write = writes.lookup(root); write.file && write.begin >= binding->statement->span.end)
+        if (Span write = writes.lookup(root); write.file && write.begin >= binding->statement->span.end) {
           written_lets_[binding->name.span] = write;
+          frame.has_learned |= retract_constant_let(checker_, binding->name);
+        }
     function.regions[function.body].results.clear();
     function.result_types.clear();
   }

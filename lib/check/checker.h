@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 
+#include "constant_lets.h"
 #include "frame.h"
 #include "scalyc/check/check.h"
 #include "scope.h"
@@ -65,13 +66,16 @@ struct Checker {
   // A function's own derivative rule is checked only when a derivative needs it.
   struct PendingRule {
     Closure rule;
-    std::vector<Form> parameters;
+    const Specialisation* function;
+    std::vector<Form> parameters;  // with the size names last
+    size_t own_parameters;
     Mode mode;
-    bool has_captures = false;
   };
-  llvm::DenseMap<ir::FunctionId, PendingRule> pending_rules;
-  std::map<const syntax::Name*, std::pair<std::string, syntax::Name>> rate_names;  // `x'`, for each state of an evolve
-  std::map<ir::FunctionId, derive::SparseDerivative> derivatives;
+  std::map<ir::FunctionId, PendingRule> pending_rules;
+std::map<const syntax::Name*, std::pair<std::string, syntax::Name>> rate_names;  // `x'`, for each state of an evolve
+  std::vector<std::shared_ptr<const ir::Pattern>> patterns;
+  ConstantLets constant_lets;
+  bool has_heap = true;  // for tapes
 
   // The text of a printed unit, which a later statement may yet decide.
   std::vector<std::pair<ir::TableId, Unit>> printed_units;

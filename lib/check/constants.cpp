@@ -13,6 +13,9 @@
 namespace scalyc::check {
 namespace {
 
+// A let of a program may be a whole simulation, which it would take long to find out.
+constexpr uint64_t most_steps_for_a_program = 30'000'000;
+
 // A chain of constants that each use the next is not nesting, so past this length it is unwound, and taken up again
 // from its far end.
 constexpr unsigned longest_chain = 256;
@@ -25,14 +28,6 @@ Value contiguous(Frame& frame, Value value) {
   if (auto* group = std::get_if<Group>(&value))
     for (Value& item : group->items) item = contiguous(frame, std::move(item));
   return value;
-}
-
-Value evaluate_declaration(Frame& frame, const Binding& binding) {
-  if (const auto* exported = std::get_if<syntax::Export>(&binding.statement->node))
-    return stored(frame, evaluate(frame, *exported->value));
-  const auto& let = std::get<syntax::Let>(binding.statement->node);
-  return evaluate_let(frame,
-                      let)[std::ranges::find(let.names, binding.name.span, &syntax::Name::span) - let.names.begin()];
 }
 
 // Puts the results of a run into the form, as constants and tables.
@@ -53,8 +48,11 @@ void freeze(Frame& frame, Binding& binding, llvm::ArrayRef<interp::Datum> leaves
   });
 }
 
-void run(Frame& frame, Binding& binding, ValueSpan leaves) {
+void run(Frame& frame, Binding& binding, Value value) {
   Checker& checker = frame.checker;
+  value = contiguous(frame, std::move(value));
+  binding.form = form_of(frame, value);
+  Values leaves = leaves_of(frame, value, binding.form);
   frame.at(binding.name.span);
   bool is_trivial = leaves.empty() && frame.function[frame.function.body].body.empty();
   if (is_trivial) return;
@@ -73,8 +71,11 @@ void run(Frame& frame, Binding& binding, ValueSpan leaves) {
             .note(*call, "here"));
   forbid_table_writes(frame, function, ErrorKind::Export);
   if (frame.has_failed) return;
+  uint64_t most_steps = binding.scope && binding.scope == checker.constant_lets.scope
+                            ? most_steps_for_a_program
+                            : checker.options.max_constant_steps;
   try {
-    freeze(frame, binding, interp::interpret(checker.module, function, {}, checker.options.max_constant_steps));
+    freeze(frame, binding, interp::interpret(checker.module, function, {}, most_steps));
   } catch (const interp::RunError& problem) {
     const ir::Failure& failure = problem.failure;
     throw ModelError(
@@ -90,15 +91,11 @@ void evaluate_once(Checker& checker, Binding& binding, unsigned depth) {
   Frame frame(checker, lessons, binding.scope, checker.default_mode(), "");
   frame.constant_depth = depth;
   frame.is_standard = checker.sources[binding.name.span.file].is_standard;
-  frame.attempt([&] {
-    Value value = contiguous(frame, bundle_closures(frame, evaluate_declaration(frame, binding)));
-    binding.form = form_of(frame, value);
-    Values leaves = leaves_of(frame, value, binding.form);
-    run(frame, binding, leaves);
-  });
+  frame.attempt([&] { run(frame, binding, bundle_closures(frame, evaluate_declaration(frame, binding))); });
   if (frame.awaits_recursion)
     frame.report(error(ErrorKind::Name, binding.name.span, fmt::format("'{}' depends on itself", binding.name.text)));
   binding.kind = frame.has_failed ? Binding::Kind::Broken : Binding::Kind::Evaluated;
+  if (binding.scope == checker.constant_lets.scope) return;  // then it is simply not a constant
   // It is evaluated once, so its errors cannot wait for the last pass over its user.
   for (Diagnostic& diagnostic : frame.diagnostics) checker.diagnostics.report(std::move(diagnostic));
 }
@@ -123,6 +120,36 @@ void evaluate_chain(Checker& checker, Binding& binding) {
 }
 
 }  // namespace
+
+Value evaluate_declaration(Frame& frame, const Binding& binding) {
+  if (const auto* exported = std::get_if<syntax::Export>(&binding.statement->node))
+    return stored(frame, evaluate(frame, *exported->value));
+  const auto& let = std::get<syntax::Let>(binding.statement->node);
+  return evaluate_let(frame,
+                      let)[std::ranges::find(let.names, binding.name.span, &syntax::Name::span) - let.names.begin()];
+}
+
+Value evaluate_constant(Frame& user, const syntax::Expr& expr) {
+  Binding result{.name = {user.checker.sources.text(expr.span), expr.span}, .kind = Binding::Kind::Evaluated};
+  Lessons lessons;
+  Frame frame(user.checker, lessons, user.scope, user.mode, "");
+  frame.is_standard = user.is_standard;
+  frame.reads_constant_lets = true;
+  frame.constant_user = &user;
+  frame.attempt([&] {
+    Value value = stored(frame, evaluate(frame, expr));
+    if (!frame.captured.empty())
+      throw ModelError(
+          error(ErrorKind::Type, expr.span,
+                fmt::format("this must be known at compile time, but '{}' is not",
+                            frame.captured.front().first->name.text))
+              .hint("a top-level let that nothing writes to is, if it does not depend on how the program is run"));
+    run(frame, result, value);
+  });
+  for (Diagnostic& diagnostic : frame.diagnostics) user.report(std::move(diagnostic));
+  if (frame.has_failed || frame.awaits_recursion) throw Abandon();
+  return read_constant(user, result);
+}
 
 Value read_constant(Frame& frame, Binding& binding) {
   if (binding.kind == Binding::Kind::Evaluating)

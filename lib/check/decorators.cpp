@@ -17,6 +17,7 @@ Mode native_mode(Frame& frame, const syntax::Decorator& decorator) {
     if (word != "strict" && word != "fma" && word != "fast")
       throw ModelError(error(ErrorKind::Type, argument.value->span, R"(@native takes "strict", "fma" or "fast")"));
     mode.contract |= word != "strict";
+    mode.is_strict |= word == "strict";
     mode.fast |= word == "fast";
   }
   return mode;

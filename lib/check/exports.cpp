@@ -1,6 +1,7 @@
 #include "exports.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "calls.h"
 #include "constants.h"
@@ -22,21 +23,25 @@ constexpr int64_t largest_size = int64_t{1} << 56;
 
 class ExportChecker {
  public:
-  ExportChecker(Frame& frame, const syntax::Name& name, const Closure& closure, const Derivative* derivative)
+  ExportChecker(Frame& frame, const syntax::Name& name, const Closure& closure, Known callee)
       : frame_(frame),
         module_(frame.checker.module),
         function_(*closure.function),
-        derivative_(derivative),
+        callee_(std::move(callee)),
+        is_derivative_(std::holds_alternative<Derivative>(*callee_)),
         scope_(frame, closure.scope),
         export_{std::string(name.text), name.span} {}
 
-  ir::Export run(const Value& callee) && {
+  ir::Export run() && {
     export_.checks_overlap = !mode_of(frame_, function_).fast;
     read_size_names();
     std::vector<Value> inputs;
     for (const syntax::Parameter& parameter : function_.parameters) inputs.push_back(read_parameter(parameter));
     frame_.at(export_.span);
-    write_results(call(frame_, callee, inputs));
+    llvm::SaveAndRestore has_heap(frame_.checker.has_heap, export_.is_direct());
+    inputs = add_seed_arguments(frame_, callee_, std::move(inputs),
+                                [&](std::string_view name, const Value& like) { return read_seed(name, like); });
+    write_results(call(frame_, callee_, inputs));
     finish();
     forbid_what_c_cannot_have();
     return std::move(export_);
@@ -82,32 +87,49 @@ class ExportChecker {
     frame_.at(parameter.name.span);
     if (!is_complete(type))
       frame_.fail(ErrorKind::Export, "'{}' needs a type, since {} is exported", parameter.name.text, export_.name);
-    Form form = form_of(frame_, type);
-    ir::Port& port = add_port(export_.inputs, parameter.name.text, form, type.column_major, type.sizes);
-    port.is_by_value = export_.is_direct() && form.kind == Form::Kind::Number;
-    Value value = read_input(frame_, port, form, type.sizes);
-    name_last_parameter(port, parameter.name.text);
+    Value value = read_port(parameter.name.text, form_of(frame_, type), type.column_major, type.sizes);
+    name_last_parameter(export_.inputs.back(), parameter.name.text);
     return value;
   }
 
+  Value read_port(std::string_view name, const Form& form, bool column_major, ValueSpan sizes) {
+    ir::Port& port = add_port(export_.inputs, name, form, column_major, sizes);
+    port.is_by_value = export_.is_direct() && form.kind == Form::Kind::Number;
+    return read_input(frame_, port, form, sizes);
+  }
+
+  // The direction of a jvp, or the weights of a vjp.
+  Value read_seed(std::string_view name, const Value& like) {
+    Form form = form_of(frame_, like);
+    form.for_each([](Form& part) { part.constant.reset(); });
+    return read_port(name, form, false, like.as<Tensor>() ? ValueSpan(like.as<Tensor>()->sizes) : ValueSpan());
+  }
+
+  // The gradients of a value_and_grad may be a tuple of their own.
+  void append_results(const Value& result, std::vector<Value>& results) const {
+    const Group* several = result.as_group(Group::Kind::Tuple);
+    if (!several || (!is_derivative_ && function_.named_results.size() == 1)) {
+      if (!result.as<Nothing>()) results.push_back(result);
+    } else if (is_derivative_) {
+      for (const Value& item : several->items) append_results(item, results);
+    } else {
+      results = several->items;
+    }
+  }
+
   void write_results(const Value& result) {
-    const Group* several = function_.named_results.size() == 1 ? nullptr : result.as_group(Group::Kind::Tuple);
-    llvm::ArrayRef<Value> results = several                ? llvm::ArrayRef(several->items)
-                                    : result.as<Nothing>() ? llvm::ArrayRef<Value>()
-                                                           : result;
+    std::vector<Value> results;
+    append_results(result, results);
+    std::vector<std::string> names = result_names(*callee_, results.size());
     for (auto [position, value] : llvm::enumerate(results)) {
       const syntax::Parameter* named =
-          derivative_ || function_.named_results.empty() ? nullptr : &function_.named_results[position];
-      std::string name = derivative_ ? output_name(*derivative_, function_)
-                         : named     ? std::string(named->name.text)
-                         : several   ? fmt::format("out{}", position)
-                                     : "out";
+          is_derivative_ || function_.named_results.empty() ? nullptr : &function_.named_results[position];
       TypeSpec type;
-      if (const syntax::Type* written = named ? named->type : function_.result; written && !derivative_)
+      if (const syntax::Type* written = named ? named->type : function_.result; written && !is_derivative_)
         type = resolve_type(frame_, *written);
       if (!named && type.kind == TypeSpec::Kind::Tuple) type = TypeSpec(type.items[position]);
       frame_.at(named ? named->name.span : export_.span);
-      const ir::Port& port = write_result(name, value, type);
+      const ir::Port& port = write_result(names[position], value, type);
       if (named) name_last_parameter(port, named->name.text);
     }
   }
@@ -188,7 +210,8 @@ class ExportChecker {
   Frame& frame_;
   ir::Module& module_;
   const syntax::Function& function_;
-  const Derivative* derivative_;
+  Known callee_;
+  bool is_derivative_;
   Nested scope_;
   ir::Export export_;
   std::vector<OpenShape> open_shapes_;
@@ -200,10 +223,10 @@ class ExportChecker {
 ir::Export check_export(Frame& frame, const syntax::Name& name, const Value& function) {
   frame.at(name.span);
   Value callee = unbundle(frame, function);
-  const auto* derivative = callee.as<Derivative>();
-  const auto* closure = derivative ? std::get_if<Closure>(derivative->function.get()) : callee.as<Closure>();
+  const auto* known_callee = std::get_if<Known>(&callee);
+  const Closure* closure = known_callee ? closure_of(**known_callee) : nullptr;
   if (!closure) frame.fail(ErrorKind::Export, "only a function can be exported, not {}", describe(frame, function));
-  return ExportChecker(frame, name, *closure, derivative).run(callee);
+  return ExportChecker(frame, name, *closure, *known_callee).run();
 }
 
 }  // namespace scalyc::check

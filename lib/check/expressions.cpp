@@ -5,8 +5,10 @@
 #include "builtins.h"
 #include "calls.h"
 #include "checker.h"
+#include "constants.h"
 #include "indexing.h"
 #include "operators.h"
+#include "sparse_matrices.h"
 
 namespace scalyc::check {
 namespace {
@@ -82,9 +84,13 @@ class Evaluator {
     for (const syntax::Argument& argument : expr.arguments) {
       const auto* list = std::get_if<syntax::List>(&argument.value->node);
       bool is_parts = list && builtin && (*builtin)->joins_list && values.empty();
+      bool is_constant = builtin && (*builtin)->takes_constant && values.empty();
       Operand value{.span = argument.value->span};
-      evaluate_after(frame_, values,
-                     [&] { value.value = is_parts ? items_of(list->items) : evaluate(frame_, *argument.value); });
+      evaluate_after(frame_, values, [&] {
+        value.value = is_parts      ? items_of(list->items)
+                      : is_constant ? evaluate_constant(frame_, *argument.value)
+                                    : evaluate(frame_, *argument.value);
+      });
       values.push_back(std::move(value));
     }
     std::vector<Argument> arguments;
@@ -97,6 +103,7 @@ class Evaluator {
   Value operator()(const syntax::Index& expr) {
     Operand base = operand(frame_, *expr.base);
     if (const Group* items = base.value.as_group(Group::Kind::Tuple)) return tuple_item(*items, expr);
+    if (const auto* batch = base.value.as<Sparse>()) return batch_item(*batch, expr);
     Tensor tensor = stored(frame_, expect_tensor(frame_, base, "what is indexed"));
     frame_.at(span_);
     Place place = locate(frame_, tensor, expr.subscripts);
@@ -121,6 +128,7 @@ class Evaluator {
   Value operator()(const syntax::List& expr) {
     std::vector<Operand> items = evaluate_all(frame_, expr.items);
     frame_.at(span_);
+    if (!items.empty() && items[0].value.as<Sparse>()) return stack_sparse(frame_, items);
     return stack(frame_, items, 0);
   }
 
@@ -170,6 +178,16 @@ class Evaluator {
       frame_.report(
           warning(link.operand->span, fmt::format("this divides by the variable '{}', not by the unit", name->name))
               .hint(fmt::format("for the unit, write [{}/{}]", literal->unit->written.text, name->name)));
+  }
+
+  Value batch_item(const Sparse& batch, const syntax::Index& expr) {
+    frame_.at(span_);
+    if (expr.subscripts.size() >= batch.values.rank())
+      throw ModelError(
+          frame_.error(ErrorKind::Type, "an index can pick a sparse matrix from a batch, but not an entry from one")
+              .hint("index its .values, or its dense(...)"));
+    Value values = read_place(frame_, locate(frame_, batch.values, expr.subscripts));
+    return Sparse{batch.pattern, stored(frame_, std::get<Tensor>(values))};
   }
 
   Value tuple_item(const Group& items, const syntax::Index& expr) {

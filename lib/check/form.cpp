@@ -70,9 +70,10 @@ void append_static(std::string& key, const Static& thing) {
                  },
                  [&](const Derivative& derivative) {
                    append_static(key, *derivative.function);
-                   append_choice(key, derivative.wrt);
+                   append_text(key, fmt::format("{}", derivative.wrt));
                    append_choice(key, derivative.of.value_or(""));
-                   append_bytes(key, derivative.second_order);
+                   append_bytes(key, derivative.kind);
+                   append_bytes(key, std::array{derivative.is_several, derivative.is_silent, derivative.is_source});
                    append_bytes(key, derivative.triangle);
                    append_bytes(key, derivative.layout);
                  },
@@ -95,6 +96,11 @@ std::string_view describe_static(const Static& thing) {
 void Form::for_each(llvm::function_ref<void(Form&)> visit) {
   visit(*this);
   for (Form& item : items) item.for_each(visit);
+}
+
+bool Form::has_fixed_size() const {
+  return !llvm::is_contained(sizes, std::nullopt) && !llvm::is_contained(strides, std::nullopt) &&
+         llvm::all_of(items, std::mem_fn(&Form::has_fixed_size));
 }
 
 Form form_of(const Frame& frame, const Value& value) {

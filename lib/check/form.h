@@ -31,6 +31,7 @@ struct Form {
 
   // Visits it and every form within it.
   void for_each(llvm::function_ref<void(Form&)> visit);
+bool has_fixed_size() const;
 };
 
 Form form_of(const Frame& frame, const Value& value);

@@ -45,6 +45,13 @@ void Frame::report(Diagnostic diagnostic) {
     diagnostics.push_back(std::move(diagnostic));
 }
 
+void Frame::note(std::string message) {
+  if (is_dead || is_standard) return;
+  Diagnostic diagnostic = scalyc::error(ErrorKind::Type, span, std::move(message));
+  if (!mode.is_strict) diagnostic.severity = Severity::Note;
+  report(std::move(diagnostic));
+}
+
 bool Frame::attempt(llvm::function_ref<void()> step) {
   try {
     step();

@@ -12,11 +12,13 @@ namespace scalyc::check {
 
 struct Binding;
 struct Checker;
+struct VariableUses;
 
 struct Mode {
   bool contract = false;
   bool fast = false;
   bool is_maths = false;  // Ints wrap and indices are trusted
+bool is_strict = false;
 
   bool is_checked() const { return !fast && !is_maths; }
 };
@@ -59,6 +61,8 @@ struct Frame {
 
   bool is_standard = false;
   bool sees_top_level_vars = false;
+bool reads_constant_lets = false; // it takes a let of the program at its compile-time value, where it has one
+const Frame* constant_user = nullptr; // the frame for which it evaluates an expression at compile time
   bool has_learned = false;
   bool has_failed = false;
   bool awaits_recursion = false;  // it needed the result of a call that is still being checked
@@ -71,6 +75,7 @@ struct Frame {
   llvm::MapVector<Binding*, Value> captured;
 
   LoopExits* loop = nullptr;
+VariableUses* variable_uses = nullptr; // while a `parallel for` is surveyed
   const syntax::Function* syntax = nullptr;
   Scope* parameter_scope = nullptr;
   ValueId has_returned;  // a cell
@@ -91,6 +96,8 @@ struct Frame {
   }
   [[noreturn]] void unsupported(std::string_view what) const;
   void report(Diagnostic diagnostic);
+// On slow code. It is an error in a "strict" function.
+void note(std::string message);
   // Reports what it throws, and gives whether it came to its end.
   bool attempt(llvm::function_ref<void()> step);
   // Checks code that can never run, and emits nothing. Types and shapes may be wrong there: it is written for others.
@@ -99,7 +106,8 @@ struct Frame {
   // A run-time check.
   void require(ValueId condition, ErrorKind kind, std::string_view message);
 
-  Scalar float_type() const;
+  const void* current_loop() const { return loop ? loop->syntax : nullptr; }
+Scalar float_type() const;
   UnitSolver& units() const;
   std::optional<int64_t> constant(ValueId id) const { return function.integer(id); }
   ValueId integer(int64_t value) { return builder.integer(value); }

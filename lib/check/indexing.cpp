@@ -115,16 +115,8 @@ bool are_apart(const Frame& frame, const Tensor& a, const Tensor& b) {
 
 // The run of memory that holds a view: its lowest address, and its length.
 std::pair<ValueId, ValueId> footprint(Frame& frame, const Tensor& view) {
-  ir::Builder& builder = frame.builder;
-  ValueId zero = frame.integer(0);
-  ValueId lowest = zero;
-  ValueId highest = zero;
-  for (auto [size, stride] : llvm::zip_equal(view.sizes, strides_of(frame, view))) {
-    ValueId reach = builder.multiply(builder.max(builder.add(size, -1), zero), stride);
-    lowest = builder.add(lowest, builder.min(reach, zero));
-    highest = builder.add(highest, builder.max(reach, zero));
-  }
-  return {builder.view(view.buffer, lowest), builder.add(builder.subtract(highest, lowest), 1)};
+  auto [lowest, count] = reach_of(frame, view);
+  return {frame.builder.view(view.buffer, lowest), count};
 }
 
 ValueId may_overlap(Frame& frame, const Tensor& target, const Tensor& source) {

@@ -5,6 +5,7 @@
 #include "builtins.h"
 #include "expressions.h"
 #include "indexing.h"
+#include "parallel.h"
 #include "statements.h"
 
 namespace scalyc::check {
@@ -173,7 +174,7 @@ class Collector {
 }  // namespace
 
 Flow check_for(Frame& frame, const syntax::For& loop) {
-  if (loop.parallel) frame.unsupported("`parallel for`; write a plain `for`");
+  Span span = frame.span;
   Sequence sequence = checked_sequence(frame, *loop.source);
   ir::Builder& builder = frame.builder;
   LoopExits exits{frame.loop, &loop};
@@ -186,7 +187,12 @@ Flow check_for(Frame& frame, const syntax::For& loop) {
   };
   if (builder.range(sequence.low).low >= builder.range(sequence.high).high) {
     frame.check_dead([&] { iterate(frame.placeholder(Scalar::I64)); });
-  } else if (may_stop(loop.body, true)) {
+    return {.may_leave = exits.has_return};
+  }
+  frame.at(span);
+  bool stops = may_stop(loop.body, true);
+  if (loop.parallel && check_parallel_for(frame, loop, sequence.low, sequence.high, stops, iterate)) return {};
+  if (stops) {
     builder.repeat(sequence.low, [&](ValueSpan index) {
       ValueId again = iterate_if(frame, builder.less(index[0], sequence.high), [&] { iterate(index[0]); });
       return Values{again, builder.add(index[0], 1)};
@@ -215,11 +221,16 @@ Value evaluate_comprehension(Frame& frame, const syntax::Comprehension& comprehe
   ir::Builder& builder = frame.builder;
   ValueId count = builder.max(checked(frame, Op::Subtract, sequence.high, sequence.low), frame.integer(0));
   Collector collector(frame, count);
+  std::shared_ptr<const ir::Pattern> pattern;  // of a batch
   auto iterate = [&](ValueId index, ValueSpan) {
     Nested scope(frame);
     declare_items(frame, comprehension.variables, sequence, index);
     Operand item = operand(frame, *comprehension.item);
     frame.at(whole);
+    if (const auto* matrix = item.value.as<Sparse>()) {
+      pattern = matrix->pattern;
+      item.value = Tensor(matrix->values);
+    }
     collector.add(builder.subtract(index, sequence.low), item);
     return Values();
   };
@@ -232,7 +243,7 @@ Value evaluate_comprehension(Frame& frame, const syntax::Comprehension& comprehe
       frame.discard([&] { iterate(frame.placeholder(Scalar::I64), {}); });
   });
   builder.splice(region);
-  return collector.result();
+  return pattern ? Value(Sparse{pattern, collector.result()}) : collector.result();
 }
 
 }  // namespace scalyc::check

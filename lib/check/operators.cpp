@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "reductions.h"
+#include "sparse_matrices.h"
 
 namespace scalyc::check {
 namespace {
@@ -84,7 +85,8 @@ Value apply(Frame& frame, Operator op, const Value& a, const Value& b) {
   if (a.as<std::string>() && b.as<std::string>() && (op == Operator::Equal || op == Operator::NotEqual))
     return bool_number(
         frame.builder.boolean((*a.as<std::string>() == *b.as<std::string>()) == (op == Operator::Equal)));
-  if (a.as<Sparse>() || b.as<Sparse>()) frame.unsupported("arithmetic on a sparse matrix; use dense(m) or m.values");
+  if (a.as<Sparse>() || b.as<Sparse>())
+    if (std::optional<Value> result = sparse_arithmetic(frame, op, a, b)) return *result;
   frame.fail(ErrorKind::Type, "'{}' does not apply to {} and {}", spelling(op), describe(frame, a), describe(frame, b));
 }
 
@@ -141,6 +143,8 @@ Value unary(Frame& frame, Operator op, const Operand& a) {
   if (op == Operator::Not) return bool_number(frame.builder.invert(expect_bool(frame, a, "the operand of 'not'")));
   if (const Group* record = as_record(a.value))
     return map_fields(frame, *record, [&](size_t i) { return unary(frame, op, {record->items[i], a.span}); });
+  if (const auto* matrix = a.value.as<Sparse>())
+    return Sparse{matrix->pattern, stored(frame, std::get<Tensor>(unary(frame, op, {matrix->values, a.span})))};
   if (!a.value.is_numeric())
     fail_expected(frame, a, fmt::format("the operand of '{}'", spelling(op)), "a number, a tensor or a record");
   Value result = elementwise(frame, a.value, [&frame, op](Numbers x) {

@@ -26,6 +26,17 @@ Unit result_unit(Frame& frame, Reduction kind, const Unit& unit, ValueId count) 
   return {};
 }
 
+Values in_chunks(Frame& frame, ValueId count, ValueId parts, ValueSpan initial, ChunkBody body) {
+  ir::Builder& builder = frame.builder;
+  ValueId divisor = builder.max(parts, frame.integer(1));
+  ValueId shorter = builder.apply(Op::Quotient, count, divisor);
+  ValueId longer_chunks = builder.apply(Op::Remainder, count, divisor);
+  return builder.loop(frame.integer(0), parts, initial, [&](ValueId chunk, ValueSpan carried) {
+    ValueId start = builder.add(builder.multiply(chunk, shorter), builder.min(chunk, longer_chunks));
+    return body(start, builder.add(shorter, builder.convert(builder.less(chunk, longer_chunks), Scalar::I64)), carried);
+  });
+}
+
 class Fold {
  public:
   Fold(Frame& frame, Reduction kind, Scalar type) : frame_(frame), builder_(frame.builder), kind_(kind), type_(type) {}
@@ -44,11 +55,7 @@ class Fold {
     ValueId parts =
         builder_.select(builder_.less(count, frame_.integer(chunked_from)), frame_.integer(1), frame_.integer(chunks));
     if (frame_.constant(parts) == 1) return interleaved(zero, count, element);
-    ValueId shorter = builder_.apply(Op::Quotient, count, parts);
-    ValueId longer_chunks = builder_.apply(Op::Remainder, count, parts);
-    return builder_.loop(zero, parts, identity(), [&](ValueId chunk, ValueSpan total) {
-      ValueId start = builder_.add(builder_.multiply(chunk, shorter), builder_.min(chunk, longer_chunks));
-      ValueId length = builder_.add(shorter, builder_.convert(builder_.less(chunk, longer_chunks), Scalar::I64));
+    return in_chunks(frame_, count, parts, identity(), [&](ValueId start, ValueId length, ValueSpan total) {
       return Values{combine(total[0], interleaved(start, length, element))};
     })[0];
   }
@@ -131,6 +138,10 @@ Value compute(Frame& frame, Scalar type, Unit unit, Values sizes, std::function<
 }
 
 }  // namespace
+
+Values for_each_chunk(Frame& frame, ValueId count, ValueSpan initial, ChunkBody body) {
+  return in_chunks(frame, count, frame.builder.min(count, frame.integer(chunks)), initial, body);
+}
 
 Value reduce(Frame& frame, Reduction kind, const Tensor& tensor, std::optional<size_t> axis) {
   Scalar type = result_type(kind, tensor.element);

@@ -6,6 +6,7 @@
 #include "constants.h"
 #include "modules.h"
 #include "numbers.h"
+#include "parallel.h"
 
 namespace scalyc::check {
 namespace {
@@ -13,8 +14,6 @@ namespace {
 using Kind = Binding::Kind;
 
 bool is_private(std::string_view name) { return name.starts_with('_'); }
-
-const void* current_loop(const Frame& frame) { return frame.loop ? frame.loop->syntax : nullptr; }
 
 Value capture(Frame& frame, Binding& binding) {
   if (auto* known = frame.captured.find(&binding); known != frame.captured.end()) return known->second;
@@ -28,7 +27,8 @@ Value capture(Frame& frame, Binding& binding) {
 Value read_local(Frame& frame, Binding& binding) {
   if (binding.owner != &frame) return capture(frame, binding);
   if (binding.kind == Kind::Let) return binding.value;
-  if (binding.last_value && frame.builder.is_open(binding.last_region) && binding.last_loop == current_loop(frame))
+  if (frame.variable_uses) frame.variable_uses->uses.push_back({&binding, frame.span, false});
+  if (binding.last_value && frame.builder.is_open(binding.last_region) && binding.last_loop == frame.current_loop())
     return Number{binding.last_value, Scalar::I64, binding.form.unit};
   return load_cells(frame, binding.cells, binding.form);
 }
@@ -111,6 +111,8 @@ Binding& declare_let(Frame& frame, const syntax::Name& name, Value value, std::s
     frame.function.values[id].name = name.text;
   binding.value = std::move(value);
   binding.role = role;
+  binding.writes_before = frame.writes;
+  binding.last_loop = frame.current_loop();
   return binding;
 }
 
@@ -148,7 +150,7 @@ void write_var(Frame& frame, Binding& binding, const Value& value) {
   std::optional<int64_t> constant = number && form.element == Scalar::I64 ? frame.constant(number->id) : std::nullopt;
   binding.last_value = constant ? frame.integer(*constant) : ValueId();
   binding.last_region = frame.builder.current_region();
-  binding.last_loop = current_loop(frame);
+  binding.last_loop = frame.current_loop();
 }
 
 Binding* find(Frame& frame, std::string_view name) {
@@ -219,6 +221,7 @@ Value read(Frame& frame, Binding& binding) {
       break;
     case Kind::Let:
       if (std::holds_alternative<Known>(binding.value)) return binding.value;
+      if (std::optional<Value> constant = read_constant_let(frame, binding)) return *constant;
       break;
   }
   return read_local(frame, binding);
@@ -229,7 +232,11 @@ Form captured_form(const Binding& binding) {
 }
 
 Values captured_leaves(Frame& frame, Binding& binding) {
-  return leaves_of(frame, read_local(frame, binding), captured_form(binding));
+  Form form = captured_form(binding);
+  bool is_contiguous = true;  // as a constant is
+  form.for_each([&](const Form& part) { is_contiguous &= part.strides.empty(); });
+  std::optional<Value> constant = is_contiguous ? read_constant_let(frame, binding) : std::nullopt;
+  return leaves_of(frame, constant ? *constant : read_local(frame, binding), form);
 }
 
 Values make_cells(Frame& frame, const Form& form) {

@@ -39,7 +39,8 @@ struct Binding {
   // An Int var's last value, while no other assignment can have intervened.
   ValueId last_value;
   ir::RegionId last_region;
-  const void* last_loop = nullptr;
+  const void* last_loop = nullptr;  // of a let: the loop that it is in
+int writes_before = 0;
 
   std::vector<ir::TableId> tables;  // the leaves of an evaluated constant
 };

@@ -3,9 +3,9 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/ScopeExit.h>
 
+#include "parts.h"
 #include "scalyc/transform/transform.h"
 #include "statements.h"
-#include "tensors.h"
 
 namespace scalyc::check {
 namespace {
@@ -15,7 +15,25 @@ constexpr unsigned most_constant_recursions = 16;
 constexpr unsigned most_specialisations = 256;
 constexpr unsigned most_size_recursions = 64;
 
+void drop_constant(const Frame& frame, Form& number) {
+  number.element = number.is_weak ? frame.float_type() : number.element;
+  number.constant.reset();
+  number.is_weak = number.fits_any_unit = false;
+}
+
+void drop_float_constants(const Frame& frame, Form& form) {
+  form.for_each([&](Form& part) {
+    if (part.constant && ir::is_float(part.element)) drop_constant(frame, part);
+  });
+}
+
+Value with_fresh_tensors(Frame& frame, const Value& value) {
+  return map_parts(value,
+                   [&](const Value& part) { return part.as<Tensor>() ? copy_of(frame, *part.as<Tensor>()) : part; });
+}
+
 void generalise(Frame& frame, const Routine& routine, std::vector<Form>& forms) {
+  for (size_t position : routine.variables) drop_float_constants(frame, forms[position]);
   Checker& checker = frame.checker;
   auto depth = static_cast<unsigned>(
       llvm::count_if(checker.active, [&](auto* other) { return other->origin == routine.origin; }));
@@ -25,11 +43,7 @@ void generalise(Frame& frame, const Routine& routine, std::vector<Form>& forms) 
   for (Form& form : forms)
     form.for_each([&](Form& part) {
       part.display = nullptr;
-      if (drops_constants && part.constant) {
-        part.element = part.is_weak ? frame.float_type() : part.element;
-        part.constant.reset();
-        part.is_weak = part.fits_any_unit = false;
-      }
+      if (drops_constants && part.constant) drop_constant(frame, part);
       if (depth < most_size_recursions) return;
       llvm::fill(part.sizes, std::nullopt);
       llvm::fill(part.strides, std::nullopt);
@@ -63,8 +77,10 @@ bool check_once(Frame& frame, Specialisation& entry, const Routine& routine, llv
   std::optional<Form> assumed = entry.result;
   Values results;
   frame.attempt([&] {
-    Value value = stored(frame, routine.body(frame, std::move(arguments)));
+    Value value = routine.body(frame, std::move(arguments));
+    value = routine.is_differentiated ? with_fresh_tensors(frame, value) : stored(frame, std::move(value));
     Form form = form_of(frame, value);
+    if (routine.is_differentiated) drop_float_constants(frame, form);
     entry.result = entry.was_reentered && assumed ? join(frame, *assumed, form, "a function's results") : form;
     results = leaves_of(frame, value, *entry.result);
   });
@@ -100,7 +116,9 @@ bool check_once(Frame& frame, Specialisation& entry, const Routine& routine, llv
 
 Specialisation& specialise(Frame& caller, const Routine& routine, llvm::ArrayRef<Form> forms) {
   Checker& checker = caller.checker;
-  std::string key{static_cast<char>(routine.mode.contract), static_cast<char>(routine.mode.fast)};
+  std::string key{static_cast<char>(routine.mode.contract), static_cast<char>(routine.mode.fast),
+                  static_cast<char>(routine.mode.is_strict),
+                  static_cast<char>(checker.has_heap || routine.mode.is_maths)};
   append_key(caller, {.kind = Form::Kind::Known, .known = routine.identity}, key);
   for (const Form& form : forms) append_key(caller, form, key);
   if (Specialisation* known = checker.by_key.lookup(key)) {

@@ -101,6 +101,20 @@ ValueId bounded_buffer(Frame& frame, const Tensor& tensor) {
   return frame.builder.view(tensor.buffer, frame.integer(0), count);
 }
 
+std::pair<ValueId, ValueId> reach_of(Frame& frame, const Tensor& view) {
+  ir::Builder& builder = frame.builder;
+  ValueId zero = frame.integer(0);
+  if (view.strides.empty()) return {zero, element_count(frame, view.sizes)};
+  ValueId lowest = zero;
+  ValueId highest = zero;
+  for (auto [size, stride] : llvm::zip_equal(view.sizes, view.strides)) {
+    ValueId reach = builder.multiply(builder.max(builder.add(size, -1), zero), stride);
+    lowest = builder.add(lowest, builder.min(reach, zero));
+    highest = builder.add(highest, builder.max(reach, zero));
+  }
+  return {lowest, builder.add(builder.subtract(highest, lowest), 1)};
+}
+
 Tensor allocate(Frame& frame, Scalar element, Unit unit, Values sizes) {
   ValueId buffer = frame.builder.alloc(element, sizes.size() == 1 ? sizes[0] : checked_count(frame, sizes));
   return {element, std::move(unit), std::move(sizes), buffer};

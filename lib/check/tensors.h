@@ -17,6 +17,8 @@ Values strides_of(Frame& frame, const Tensor& tensor);
 Tensor make_view(Frame& frame, const Tensor& base, ValueId offset, Values sizes, Values strides);
 // The same address, with the promise of how many elements it has if that is known.
 ValueId bounded_buffer(Frame& frame, const Tensor& tensor);
+// The run of its buffer's indices that holds a view: the lowest, and how many.
+std::pair<ValueId, ValueId> reach_of(Frame& frame, const Tensor& view);
 Tensor allocate(Frame& frame, Scalar element, Unit unit, Values sizes);
 Tensor make_formula(Scalar element, Unit unit, Values sizes, Formula formula);
 // What a formula reads if it looks at `tensor` in any order.

@@ -5,8 +5,9 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "checker.h"
+#include "constants.h"
 #include "expressions.h"
-#include "tensors.h"
+#include "sparse_matrices.h"
 
 namespace scalyc::check {
 namespace {
@@ -33,8 +34,7 @@ TypeSpec quantity(Frame& frame, const units::Dimension& dimension, units::Rotati
 
 std::optional<TypeSpec> builtin_type(Frame& frame, std::string_view name) {
   if (name == "_") return TypeSpec();
-  if (name == "Tensor") return TypeSpec{Kind::Tensor};
-  if (name == "Sparse") frame.unsupported("a Sparse parameter");
+  if (name == "Tensor" || name == "Sparse") return TypeSpec{Kind::Tensor};
   if (name == "Float") return TypeSpec{Kind::Number, frame.float_type(), units::Dimension()};
   if (name == "Int" || name == "Bool")
     return TypeSpec{Kind::Number, name == "Int" ? Scalar::I64 : Scalar::Bool, units::Dimension()};
@@ -86,6 +86,18 @@ void add_tensor_argument(Frame& frame, TypeSpec& tensor, const syntax::Expr& arg
   tensor.rotation = type->rotation;
 }
 
+TypeSpec resolve_sparse(Frame& frame, llvm::ArrayRef<const syntax::Expr*> arguments) {
+  if (arguments.empty())
+    frame.fail(ErrorKind::Type, "Sparse needs a constant matrix that shows its pattern, as in Sparse[P]");
+  TypeSpec type{Kind::Tensor};
+  frame.discard([&] {
+    type.pattern = sparse_constant(frame, {evaluate_constant(frame, *arguments[0]), arguments[0]->span}).pattern;
+  });
+  for (const syntax::Expr* argument : arguments.drop_front()) add_tensor_argument(frame, type, *argument);
+  type.sizes.push_back(frame.integer(std::ssize(type.pattern->rows)));
+  return type;
+}
+
 TypeSpec resolve_named(Frame& frame, const syntax::NamedType& named, Span span) {
   std::string_view name = identifier(*named.name);
   frame.span = named.name->span;
@@ -94,6 +106,7 @@ TypeSpec resolve_named(Frame& frame, const syntax::NamedType& named, Span span) 
     llvm::append_range(types, std::array{"Int", "Bool", "Float", "Tensor", "f32", "f64"});
     fail_unknown_name(frame, name, types);
   }
+  if (name == "Sparse" && !find(frame, name)) return resolve_sparse(frame, named.arguments);
   auto meaning = read_type_or_value(frame, *named.name);
   if (const auto* value = std::get_if<Operand>(&meaning)) fail_expected(frame, *value, "an annotation", "a type");
   TypeSpec type = std::get<TypeSpec>(std::move(meaning));
@@ -199,11 +212,19 @@ Value coerce(Frame& frame, const Operand& operand, const TypeSpec& type, std::st
   auto mismatch = [&] {
     std::string wanted(type.written);
     std::string shape = describe_shape(form_of(frame, type).sizes);
-    if (type.kind == Kind::Tensor && !llvm::StringRef(wanted).contains(llvm::StringRef(shape).trim("()")))
+    if (type.kind == Kind::Tensor && !type.pattern &&
+        !llvm::StringRef(wanted).contains(llvm::StringRef(shape).trim("()")))
       wanted += ", of shape " + shape;
     return fmt::format("{} must be {}, not {}", role, wanted, describe(frame, value));
   };
   if (type.kind == Kind::Any) return value;
+  if (type.pattern) {
+    if (!value.as<Sparse>()) frame.fail(ErrorKind::Type, "{}", mismatch());
+    std::optional<Sparse> fitted = with_pattern(frame, *value.as<Sparse>(), type.pattern);
+    if (!fitted)
+      frame.fail(ErrorKind::Type, "{} has another shape than {}, or entries outside its pattern", role, type.written);
+    return Sparse{type.pattern, stored(frame, std::get<Tensor>(coerce_numbers(frame, fitted->values, type, mismatch)))};
+  }
   if ((type.kind == Kind::Number && value.as<Number>()) || (type.kind == Kind::Tensor && value.as<Tensor>()))
     return coerce_numbers(frame, value, type, mismatch);
   const Group* given = value.as_group(type.kind == Kind::Record ? Group::Kind::Record : Group::Kind::Tuple);
@@ -233,7 +254,7 @@ Form form_of(Frame& frame, const TypeSpec& type) {
   Form form{type.kind == Kind::Tensor ? Form::Kind::Tensor : Form::Kind::Number,
             type.element.value_or(frame.float_type()), type.dimension ? Unit{*type.dimension} : frame.units().fresh()};
   for (ValueId size : type.sizes) form.sizes.push_back(size ? frame.constant(size) : std::nullopt);
-  return form;
+  return type.pattern ? Form{.kind = Form::Kind::Sparse, .items = {form}, .pattern = type.pattern} : form;
 }
 
 bool is_complete(const TypeSpec& type) { return type.kind != Kind::Any && llvm::all_of(type.items, is_complete); }

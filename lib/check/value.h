@@ -99,12 +99,30 @@ struct Rates {
 using Choice = std::variant<int64_t, std::string>;
 
 struct Derivative {
-  Known function;
-  Choice wrt = 0;
+  enum class Kind : uint8_t {
+    Gradient,
+    ValueAndGradient,
+    Jacobian,
+    Hessian,
+    SparseJacobian,
+    SparseHessian,
+    Forward,  // jvp
+    Reverse,  // vjp
+  };
+
+  Kind kind = Kind::Gradient;
+  Known function;           // a closure, a built-in or a derivative
+  std::vector<size_t> wrt;  // positions of parameters
+  bool is_several = false;  // wrt was a tuple
   std::optional<Choice> of;
-  bool second_order = false;
   derive::Triangle triangle = derive::Triangle::Full;
   ir::Layout layout = ir::Layout::Csc;
+  bool is_silent = false;  // it leaves out the function's prints
+  bool is_source = false;  // it names what lib/derive is given to make this derivative
+
+  bool is_sparse() const { return kind == Kind::SparseJacobian || kind == Kind::SparseHessian; }
+  bool is_second_order() const { return kind == Kind::Hessian || kind == Kind::SparseHessian; }
+  bool takes_seed() const { return kind >= Kind::Forward; }
 };
 
 // A struct or a type alias.

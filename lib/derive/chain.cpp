@@ -13,7 +13,7 @@ using namespace ir;
 namespace {
 
 using Coefficient = DataflowAlgebra::Coefficient;
-using Entry = KernelDerivative::Entry;
+using KernelEntry = KernelDerivative::Entry;
 
 class Chain {
  public:
@@ -24,7 +24,7 @@ class Chain {
         outputs_(outputs),
         needed_(context.module, dataflow, outputs, Liveness::Checks::Ignore),
         primal_kernels_(dataflow.kernels),
-        variables_(request.extents[0].high + 1),
+        variables_(request.column_count()),
         zeros_(context.module, dataflow),
         algebra_(context, dataflow),
         graph_(algebra_) {
@@ -46,7 +46,7 @@ class Chain {
     for (size_t row = 0; row < outputs_.size(); ++row)
       for (const auto& [column, value] : graph_.predecessors(vertex_count_ + row))
         if (!algebra_.is_zero(value))
-          nonzeros.push_back({static_cast<int32_t>(row), static_cast<int32_t>(column), value.ref});
+          nonzeros.push_back({{static_cast<int32_t>(row), static_cast<int32_t>(column)}, value.ref});
     return nonzeros;
   }
 
@@ -59,8 +59,8 @@ class Chain {
         if (algebra_.is_zero(value)) continue;
         auto high = static_cast<int32_t>(later);
         auto low = static_cast<int32_t>(earlier);
-        if (request_.triangle != Triangle::Lower || low == high) nonzeros.push_back({low, high, value.ref});
-        if (request_.triangle != Triangle::Upper && low != high) nonzeros.push_back({high, low, mirrored(value.ref)});
+        if (request_.triangle != Triangle::Lower || low == high) nonzeros.push_back({{low, high}, value.ref});
+        if (request_.triangle != Triangle::Upper && low != high) nonzeros.push_back({{high, low}, mirrored(value.ref)});
       }
     return nonzeros;
   }
@@ -114,7 +114,7 @@ class Chain {
 
   // An entry that goes straight into the matrix is best stored by its own kernel, even if it is just an input.
   // As a factor it is best read where it is, since the kernel may then not need to run.
-  Coefficient coefficient(size_t instance, const Entry& entry, bool is_factor) {
+  Coefficient coefficient(size_t instance, const KernelEntry& entry, bool is_factor) {
     const Function& function = dataflow_.function_of(instance);
     const Value& value = function[function.results()[entry.slot]];
     if (zeros_.of(instance)[entry.slot]) return {};
@@ -125,7 +125,7 @@ class Chain {
   }
 
   void for_each_slope(size_t instance, llvm::function_ref<void(Vertex, Vertex, const Coefficient&)> visit) {
-    for (const Entry& entry : slopes_[kernel_of(instance)]) {
+    for (const KernelEntry& entry : slopes_[kernel_of(instance)]) {
       std::optional<Vertex> from = vertex(dataflow_.inputs(instance)[entry.column]);
       if (!from) continue;
       Coefficient slope = coefficient(instance, entry, request_.second_order || *from >= variables_);
@@ -180,7 +180,7 @@ class Chain {
         std::vector<Ref> inputs = dataflow_.inputs(instance).vec();
         for (const Weight& weight : weights) inputs.push_back(adjoints[*first_vertices_[instance] + weight.result].ref);
         size_t block = dataflow_.add(kernel, inputs);
-        for (const Entry& entry : derivative.entries) {
+        for (const KernelEntry& entry : derivative.entries) {
           std::optional<Vertex> a = vertex(inputs[entry.row]);
           std::optional<Vertex> b = vertex(inputs[entry.column]);
           Coefficient value = coefficient(block, entry, false);
@@ -206,7 +206,7 @@ class Chain {
   std::vector<size_t> active_;
   std::vector<std::optional<Vertex>> first_vertices_;  // by instance
   IdVector<KernelId, llvm::BitVector> active_parameters_;
-  IdVector<KernelId, std::vector<Entry>> slopes_;
+  IdVector<KernelId, std::vector<KernelEntry>> slopes_;
   std::set<KernelId> hessian_kernels_;
   StructuralZeros zeros_;
   DataflowAlgebra algebra_;

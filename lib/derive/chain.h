@@ -4,13 +4,13 @@
 
 #include "dataflow.h"
 #include "kernel_derivatives.h"
+#include "scalyc/derive/patterns.h"
 #include "scalyc/derive/sparse.h"
 
 namespace scalyc::derive {
 
 struct Nonzero {
-  int32_t row;
-  int32_t column;
+  Entry entry;
   Ref value;
 };
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "placement.h"
+#include "scalyc/derive/patterns.h"
 #include "scalyc/transform/transform.h"
 
 namespace scalyc::derive {
@@ -89,26 +90,6 @@ class Emitter {
   }
 
  private:
-  ValueId from_table(Scalar type, llvm::ArrayRef<int64_t> elements, ValueId index) {
-    std::string bytes(elements.size() * size_in_bytes(type), '\0');
-    for (auto [position, element] : llvm::enumerate(elements)) write_element(type, bytes.data(), position, element);
-    TableId& table = tables_[{type, bytes}];
-    if (!table) table = builder_.module().tables.add({type, std::move(bytes)});
-    return builder_.load(builder_.table(table), index);
-  }
-
-  // Sequences that differ by a constant share a table, which lets widening see that their elements are neighbours.
-  ValueId sequence(std::vector<int64_t> numbers, ValueId index) {
-    int64_t first = numbers[0];
-    if (auto step = common_difference(numbers)) return builder_.add(builder_.multiply(index, *step), first);
-    auto [low, high] = std::ranges::minmax(numbers);
-    if (low < INT32_MIN / 2 || high > INT32_MAX / 2) return from_table(Scalar::I64, numbers, index);
-    for (int64_t& number : numbers) number -= low;
-    return builder_.add(
-        builder_.convert(from_table(high - low <= UINT16_MAX ? Scalar::U16 : Scalar::I32, numbers, index), Scalar::I64),
-        low);
-  }
-
   // The refs have one source.
   ValueId read(llvm::ArrayRef<Ref> refs, Scalar type, ValueId index) {
     std::vector<int64_t> numbers;
@@ -117,12 +98,13 @@ class Emitter {
     const Ref& first = refs.front();
     if (first.kind == Ref::Kind::Constant) {
       if (llvm::all_equal(numbers)) return builder_.function().constant(type, first.index);
-      return type == Scalar::I64 ? sequence(std::move(numbers), index) : from_table(type, numbers, index);
+      return type == Scalar::I64 ? sequences_.at(std::move(numbers), index)
+                                 : sequences_.from_table(type, numbers, index);
     }
     ValueId buffer = first.is_result()                ? scratch_[type]
                      : first.kind == Ref::Kind::Table ? builder_.table(TableId(first.source))
                                                       : builder_.function().parameters()[first.source];
-    return builder_.type(buffer).is_buffer ? builder_.load(buffer, sequence(std::move(numbers), index)) : buffer;
+    return builder_.type(buffer).is_buffer ? builder_.load(buffer, sequences_.at(std::move(numbers), index)) : buffer;
   }
 
   void emit_instance(const KernelLoop& loop, ValueId index) {
@@ -144,7 +126,7 @@ class Emitter {
     for (const Column* column : columns) {
       ValueId value = column->slot ? results[*column->slot] : builder_.function().constant(type_, column->constant);
       builder_.store(column->is_final ? matrix_ : scratch_[builder_.type(value).scalar],
-                     sequence(column->places, index), value);
+                     sequences_.at(column->places, index), value);
     }
   }
 
@@ -155,8 +137,8 @@ class Emitter {
       emit_instance(loop, index);
       return Values();
     };
-    builder_.loop(sequence(loop.round_starts, round), sequence(loop.round_starts, builder_.add(round, 1)), {}, body, 1,
-                  {.independent = loop.is_independent && is_worth_widening});
+    builder_.loop(sequences_.at(loop.round_starts, round), sequences_.at(loop.round_starts, builder_.add(round, 1)), {},
+                  body, 1, {.independent = loop.is_independent && is_worth_widening});
   }
 
   void copy_remaining() {
@@ -167,7 +149,7 @@ class Emitter {
       for (int64_t position : places) refs.push_back(outputs_[position]);
       builder_.for_each(builder_.integer(std::ssize(places)), [&](ValueId index) {
         ValueId value = read(refs, type_, index);
-        builder_.store(matrix_, sequence(places, index), value);
+        builder_.store(matrix_, sequences_.at(places, index), value);
       });
     }
   }
@@ -181,7 +163,7 @@ class Emitter {
   Placement placement_;
   ValueId matrix_;
   std::map<Scalar, ValueId> scratch_;
-  std::map<std::pair<Scalar, std::string>, TableId> tables_;
+  Sequences sequences_{builder_};
 };
 
 }  // namespace

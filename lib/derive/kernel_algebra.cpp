@@ -33,11 +33,7 @@ ValueId KernelAlgebra::gated_product(const Coefficient& gate, const Coefficient&
     if (choice->operands[1] == zero && function.bits(choice->operands[2]))
       return builder_.select(condition, zero, side(2));
   }
-  ValueId result = builder_.multiply(gate.value, other.value);
-  ValueId is_shut = builder_.equal(gate.value, zero);
-  if (other.is_gated) is_shut = builder_.either(is_shut, builder_.equal(other.value, zero));
-  // Only a nan is replaced, so that the product can itself be differentiated where a factor happens to be zero.
-  return builder_.select(builder_.both(is_shut, builder_.not_equal(result, result)), zero, result);
+  return builder_.apply(other.is_gated ? Op::GateBoth : Op::Gate, gate.value, other.value);
 }
 
 Coefficient KernelAlgebra::product(const Coefficient& a, const Coefficient& b) const {

@@ -1,4 +1,4 @@
-// Derivatives as values of a kernel that is being built.
+// Sums and products of derivatives, as values of a function that is being built.
 #pragma once
 
 #include "scalyc/ir/builder.h"

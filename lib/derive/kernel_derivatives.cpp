@@ -54,10 +54,10 @@ struct Linearisation {
   std::vector<Curvature> curvatures;
 };
 
-class Lineariser : public transform::Rewriter {
+class GraphBuilder : public transform::Rewriter {
  public:
-  Lineariser(const Function& from, Builder& into, const Differentiation& context, bool second_order,
-             Linearisation& made)
+  GraphBuilder(const Function& from, Builder& into, const Differentiation& context, bool second_order,
+               Linearisation& made)
       : Rewriter(from, into), context_(context), second_order_(second_order), made_(made) {}
 
   void run(const llvm::BitVector& parameters) {
@@ -75,12 +75,12 @@ class Lineariser : public transform::Rewriter {
 
   void for_each_partial(const Instruction& instruction, llvm::ArrayRef<size_t> positions,
                         llvm::function_ref<void(ValueId, Coefficient)> visit) {
+    bool is_gated = instruction.op == Op::Select || instruction.op == Op::GateBoth ||
+                    (instruction.op == Op::Gate && positions.front() == 1);
     for (auto [result, partial] :
          llvm::zip_equal(instruction.results,
                          context_.partials.emit(builder, source, instruction, map(instruction.operands), positions)))
-      if (partial)
-        visit(result,
-              KernelAlgebra(builder).lift(builder.convert(partial, context_.type), instruction.op == Op::Select));
+      if (partial) visit(result, KernelAlgebra(builder).lift(builder.convert(partial, context_.type), is_gated));
   }
 
   void rewrite(const Instruction& instruction) override {
@@ -113,7 +113,7 @@ Linearisation linearise(const Differentiation& context, const Function& kernel, 
                         bool second_order) {
   Linearisation made;
   Builder builder(context.module, made.function);
-  Lineariser(kernel, builder, context, second_order, made).run(parameters);
+  GraphBuilder(kernel, builder, context, second_order, made).run(parameters);
   return made;
 }
 

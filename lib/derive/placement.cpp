@@ -6,15 +6,6 @@
 
 namespace scalyc::derive {
 
-std::optional<int64_t> common_difference(llvm::ArrayRef<int64_t> numbers) {
-  auto step = [&](size_t i) {
-    return static_cast<int64_t>(static_cast<uint64_t>(numbers[i]) - static_cast<uint64_t>(numbers[i - 1]));
-  };
-  for (size_t i = 2; i < numbers.size(); ++i)
-    if (step(i) != step(1)) return std::nullopt;
-  return numbers.size() < 2 ? 0 : step(1);
-}
-
 Placement::Placement(const Dataflow& dataflow, const Liveness& live, const std::vector<Phase>& phases,
                      llvm::ArrayRef<Ref> outputs)
     : dataflow_(dataflow),

@@ -41,7 +41,4 @@ class Placement {
   std::map<ir::Scalar, int64_t> scratch_sizes_;
 };
 
-// The step of an arithmetic sequence.
-std::optional<int64_t> common_difference(llvm::ArrayRef<int64_t> numbers);
-
 }  // namespace scalyc::derive

@@ -1,6 +1,5 @@
 #include "prepare.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -15,24 +14,19 @@ using namespace ir;
 namespace {
 
 // Enough for the state vector of a large model. It is fixed, since it decides how derivatives round.
-constexpr int64_t max_trips = 64;
+constexpr int64_t most_traced_trips = 64;
 
 // Runs both sides of a dynamic branch. What has an effect, or could trap, is made harmless on the side not taken.
 class BranchFlattener : public transform::Rewriter {
  public:
-  BranchFlattener(const Function& from, Builder& into, analysis::Summaries& summaries, Span request)
+  BranchFlattener(const Function& from, Builder& into, analysis::Summaries& summaries)
       : Rewriter(from, into),
         summaries_(summaries),
         aliases_(from, summaries),
         times_(from, aliases_),
-        request_(request),
         taken_(into.boolean(true)) {}
 
  private:
-  [[noreturn]] void fail(const Instruction& instruction, std::string_view what) const {
-    fail_untraceable(builder.module(), instruction, request_, what);
-  }
-
   void flatten(const Instruction& branch) {
     ValueId condition = map(branch.operands[0]);
     auto arm = [&](size_t which, ValueId holds) {
@@ -43,37 +37,38 @@ class BranchFlattener : public transform::Rewriter {
     Values if_false = arm(1, builder.invert(condition));
     enter(branch);
     for (auto [result, a, b] : llvm::zip_equal(branch.results, if_true, if_false)) {
-      if (source.type(result).is_buffer) fail(branch, "a tensor that is chosen at run time and also written to");
+      if (source.type(result).is_buffer) throw Untraceable();
       bind(result, builder.select(condition, a, b));
     }
   }
 
-  void reject_untraceable(const Instruction& instruction) const {
+  bool can_trace(const Instruction& instruction) const {
     ValueSpan in = instruction.operands;
-    if ((instruction.op == Op::For && times_.any_dynamic(in.take_front(2))) ||
-        (instruction.op == Op::Repeat &&
-         (times_.is_dynamic(source[instruction.regions[0]].results[0]) || is_speculative())))
-      fail(instruction, "a loop whose length depends on the arguments");
-    if (instruction.op == Op::Alloc && times_.is_dynamic(in[0]))
-      fail(instruction, "a tensor whose size depends on the arguments");
-    bool reads_table = instruction.op == Op::Load && source[in[0]].kind == Value::Kind::Table;
-    if ((instruction.op == Op::Load || instruction.op == Op::Store || instruction.op == Op::View) && !reads_table &&
-        times_.is_dynamic(in[1]))
-      fail(instruction, "an index that depends on the arguments, unless it is into a constant");
-    if (instruction.op != Op::Call) return;
-    const Function& callee = builder.module()[instruction.callee()];
-    const analysis::Summary& effects = summaries_[instruction.callee()];
-    if (effects.calls_external) fail(instruction, "print, arg or clock");
-    if (callee.is_recursive && !callee.derivative)
-      fail(instruction, "recursion to a depth that is not known at compile time");
-    if (effects.may_fail && is_speculative())
-      fail(instruction, "a branch that guards a function with a @derivative, if that function can fail");
+    switch (instruction.op) {
+      case Op::For: return !times_.any_dynamic(in.take_front(2));
+      case Op::Repeat: return !times_.is_dynamic(source[instruction.regions[0]].results[0]) && !is_speculative();
+      case Op::Alloc: return !times_.is_dynamic(in[0]);
+      case Op::Load: return source[in[0]].kind == Value::Kind::Table || !times_.is_dynamic(in[1]);
+      case Op::Store:
+      case Op::View: return !times_.is_dynamic(in[1]);
+      case Op::Select: return !source.type(in[1]).is_buffer || !times_.is_dynamic(in[0]);
+      case Op::Call: return can_trace_call(instruction);
+      default: return true;
+    }
+  }
+
+  bool can_trace_call(const Instruction& call) const {
+    auto is_buffer = [&](ValueId value) { return source.type(value).is_buffer; };
+    const analysis::Summary& effects = summaries_[call.callee()];
+    return builder.module()[call.callee()].derivative && !effects.calls_external &&
+           !(effects.may_fail && is_speculative()) && llvm::none_of(call.operands, is_buffer) &&
+           llvm::none_of(call.results, is_buffer);
   }
 
   bool is_speculative() const { return builder.function().integer(taken_) != 1; }
 
   void rewrite(const Instruction& instruction) override {
-    reject_untraceable(instruction);
+    if (!can_trace(instruction)) throw Untraceable();
     if (instruction.op == Op::If && times_.is_dynamic(instruction.operands[0])) {
       flatten(instruction);
       return;
@@ -107,27 +102,40 @@ class BranchFlattener : public transform::Rewriter {
   analysis::Summaries& summaries_;
   analysis::Aliases aliases_;
   BindingTimes times_;
-  Span request_;
   ValueId taken_;
 };
 
 }  // namespace
 
-void fail_untraceable(const Module& module, const Instruction& instruction, Span request, std::string_view what) {
-  Span span = module.span_of(instruction);
-  throw ModelError(error(ErrorKind::Type, span.file ? span : request,
-                         fmt::format("this version cannot take a sparse derivative through {}", what))
-                       .note(request, "the derivative is taken here"));
-}
-
-void prepare(Module& module, Function& function, Span request) {
+void inline_and_simplify(Module& module, Function& function, int64_t max_trips) {
   transform::inline_calls(module, function, [&](FunctionId id) {
     return !module[id].derivative && !module[id].is_recursive && module[id].linkage == Linkage::Internal;
   });
   transform::simplify(module, function, max_trips);
   transform::expand_copies(module, function);
+}
+
+void prepare_to_trace(Module& module, Function& function) {
+  inline_and_simplify(module, function, most_traced_trips);
   analysis::Summaries summaries(module);
-  transform::rebuild<BranchFlattener>(module, function, summaries, request);
+  transform::rebuild<BranchFlattener>(module, function, summaries);
+}
+
+void forbid_writes_to_arguments(const Module& module, FunctionId function, Span request) {
+  analysis::Summaries summaries(module);
+  for (std::optional<LocationId> write : summaries[function].parameter_writes)
+    if (write)
+      fail_derivative(module, {.location = *write}, request,
+                      "a function that is differentiated cannot write to its arguments, or to what it captures",
+                      "write to a copy(...) of it");
+}
+
+void fail_derivative(const Module& module, const Instruction& instruction, Span request, std::string_view message,
+                     std::string_view hint) {
+  Span span = module.span_of(instruction);
+  throw ModelError(error(ErrorKind::Type, span.file ? span : request, std::string(message))
+                       .hint(std::string(hint))
+                       .note(request, "the derivative is taken here"));
 }
 
 }  // namespace scalyc::derive

@@ -1,14 +1,25 @@
+// Readies a function to be differentiated.
 #pragma once
 
-#include "scalyc/ir/module.h"
+#include "scalyc/derive/modes.h"
 
 namespace scalyc::derive {
 
-// Inlines all but the functions that have their own rules, turns small tensors into scalars, and replaces each branch
-// that the arguments decide by selects. What control flow is left, loop indices decide. Throws ModelError otherwise.
-void prepare(ir::Module& module, ir::Function& function, Span request);
+// Inlines all but recursion and the functions that have their own rules, turns small tensors into scalars, and
+// expands copies.
+void inline_and_simplify(ir::Module& module, ir::Function& function, int64_t max_trips);
 
-[[noreturn]] void fail_untraceable(const ir::Module& module, const ir::Instruction& instruction, Span request,
-                                   std::string_view what);
+// The arguments decide a loop's length, an index or a size.
+struct Untraceable : std::exception {};
+
+// Also replaces each branch that the arguments decide by selects. What control flow is left, loop indices decide.
+// Throws Untraceable otherwise.
+void prepare_to_trace(ir::Module& module, ir::Function& function);
+
+
+
+// Throws a TypeError at the instruction.
+[[noreturn]] void fail_derivative(const ir::Module& module, const ir::Instruction& instruction, Span request,
+                                  std::string_view message, std::string_view hint = {});
 
 }  // namespace scalyc::derive

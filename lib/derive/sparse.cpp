@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "chain.h"
+#include "colouring.h"
 #include "emit_loops.h"
 #include "prepare.h"
+#include "scalyc/support/limits.h"
 #include "trace.h"
 
 namespace scalyc::derive {
@@ -26,30 +28,52 @@ Function with_output_parameter(Module& module, const Request& request) {
   return wrapper;
 }
 
-SparseDerivative derive(Module& module, const Request& request) {
-  Function function = with_output_parameter(module, request);
-  prepare(module, function, request.span);
-  Dataflow dataflow;
-  std::vector<Ref> outputs = trace(module, function, request, dataflow);
+// The entries of a derivative, as results of the function's own dataflow.
+class TracedDerivative {
+ public:
+  TracedDerivative(Module& module, const Request& request, uint64_t most_steps)
+      : module_(module), request_(request), type_(module[request.function].result_types[0].scalar) {
+    forbid_writes_to_arguments(module, request.function, request.span);
+    Function function = with_output_parameter(module, request);
+    prepare_to_trace(module, function);
+    std::vector<Ref> outputs = trace(module, function, request, most_steps, dataflow_);
+    Partials partials(module, request.float_flags, request.span);
+    nonzeros = chain_derivatives({module, partials, type_, request.float_flags}, request, dataflow_, outputs);
+  }
 
-  Scalar type = module[request.function].result_types[0].scalar;
-  Partials partials(module, request.float_flags, request.span);
-  std::vector<Nonzero> nonzeros =
-      chain_derivatives({module, partials, type, request.float_flags}, request, dataflow, outputs);
-  std::ranges::sort(nonzeros, {}, [&](const Nonzero& entry) {
-    return request.layout == Layout::Csc ? std::pair(entry.column, entry.row) : std::pair(entry.row, entry.column);
-  });
+  FunctionId emit(std::vector<Ref> values) && {
+    return module_.functions.add(
+        emit_loops(module_, module_[request_.function], std::move(dataflow_), std::move(values), type_));
+  }
 
-  int64_t variables = request.extents[0].high + 1;
-  Pattern pattern{request.second_order ? variables : request.output_size, variables, request.layout};
+  std::vector<Nonzero> nonzeros;
+
+ private:
+  Module& module_;
+  const Request& request_;
+  Scalar type_;
+  Dataflow dataflow_;
+};
+
+SparseDerivative derive_by_tracing(Module& module, const Request& request) {
+  TracedDerivative traced(module, request, limits::constant_steps);
+  std::ranges::sort(traced.nonzeros, {}, [&](const Nonzero& nonzero) { return nonzero.entry.key(request.layout); });
+  Pattern pattern{request.row_count(), request.column_count(), request.layout};
   std::vector<Ref> values;
-  for (const Nonzero& entry : nonzeros) {
+  for (const auto& [entry, value] : std::exchange(traced.nonzeros, {})) {
     pattern.rows.push_back(entry.row);
     pattern.columns.push_back(entry.column);
-    values.push_back(entry.value);
+    values.push_back(value);
   }
-  Function loops = emit_loops(module, module[request.function], std::move(dataflow), std::move(values), type);
-  return {module.functions.add(std::move(loops)), std::make_shared<const Pattern>(std::move(pattern))};
+  return {std::move(traced).emit(std::move(values)), std::make_shared<const Pattern>(std::move(pattern))};
+}
+
+SparseDerivative derive(Module& module, const Request& request) {
+  try {
+    return derive_by_tracing(module, request);
+  } catch (const Untraceable&) {
+    return derive_by_colouring(module, request);
+  }
 }
 
 }  // namespace
@@ -60,6 +84,27 @@ SparseDerivative sparse_derivative(Module& module, const Request& request) {
   } catch (const TooLarge&) {
     throw ModelError(error(ErrorKind::Limit, request.span,
                            "this derivative takes more than 10^9 steps, or 2^26 values, to work out"));
+  }
+}
+
+FunctionId small_dense_derivative(Module& module, const Request& request) {
+  // These decide how derivatives round, so they are fixed.
+  constexpr uint64_t most_steps = 1024;
+  constexpr int64_t most_entries = 4096;
+  int64_t size = request.row_count() * request.column_count();
+  if (size > most_entries) return {};
+  try {
+    TracedDerivative traced(module, request, most_steps);
+    std::vector<Ref> values(size);
+    for (const auto& [entry, value] : traced.nonzeros)
+      values[entry.row * request.column_count() + entry.column] = value;
+    return std::move(traced).emit(std::move(values));
+  } catch (const Untraceable&) {
+    return {};
+  } catch (const TooLarge&) {
+    return {};
+  } catch (const ModelError&) {  // a check that is sure to fail must do so when it runs
+    return {};
   }
 }
 

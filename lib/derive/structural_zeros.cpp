@@ -24,6 +24,8 @@ Known propagate(Op op, llvm::ArrayRef<Known> in) {
     case Op::Add:
     case Op::Subtract: return agreed(in[0], in[1]);
     case Op::Multiply:
+    case Op::Gate:
+    case Op::GateBoth:
     case Op::And: return llvm::is_contained(in, Zero) ? Zero : agreed(in[0], in[1]);
     case Op::Or: return llvm::is_contained(in, True) ? True : agreed(in[0], in[1]);
     case Op::Not: return in[0] == Nothing ? Nothing : in[0] == Zero ? True : Zero;

@@ -2,8 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "prepare.h"
 #include "scalyc/ir/evaluate.h"
-#include "scalyc/support/limits.h"
+
 #include "stages.h"
 
 namespace scalyc::derive {
@@ -17,13 +18,14 @@ constexpr uint64_t most_elements = uint64_t{1} << 26U;
 // A static value is a constant ref. A buffer is the ref of its first element, where a Result stands for a block.
 class Tracer {
  public:
-  Tracer(Module& module, const Function& function, const Request& request, Dataflow& dataflow)
+  Tracer(Module& module, const Function& function, const Request& request, uint64_t most_steps, Dataflow& dataflow)
       : module_(module),
         function_(function),
         dataflow_(dataflow),
         stages_(cut_into_stages(module, function, dataflow)),
         request_(request.span),
-        extents_(request.extents) {
+        extents_(request.extents),
+        most_steps_(most_steps) {
     for (const Value& value : function.values) {
       if (value.kind == Value::Kind::Table)
         registers_.add({Ref::Kind::Table, value.table().index});
@@ -81,10 +83,7 @@ class Tracer {
 
   void store(const Instruction& access) {
     Ref ref = element(access);
-    if (!ref.is_result())
-      throw ModelError(error(ErrorKind::Type, module_.span_of(access),
-                             "a function that is differentiated cannot write to its arguments or to constants")
-                           .note(request_, "the derivative is taken here"));
+    if (!ref.is_result()) fail_derivative(module_, access, request_, "this writes to a constant");
     if (ref.index < blocks_[ref.source].size()) blocks_[ref.source][ref.index] = registers_[access.operands[2]];
   }
 
@@ -113,7 +112,7 @@ class Tracer {
 
   void run(RegionId region) {
     for (const Stage& stage : stages_[region]) {
-      if ((steps_ += stage.steps.size() + 1) > limits::constant_steps) throw TooLarge();
+      if ((steps_ += stage.steps.size() + 1) > most_steps_) throw TooLarge();
       for (const Instruction* instruction : stage.steps) step(*instruction);
       if (stage.kernel) {
         size_t instance = dataflow_.add(stage.kernel, get(stage.inputs));
@@ -158,6 +157,7 @@ class Tracer {
   Stages stages_;
   Span request_;
   llvm::ArrayRef<Range> extents_;
+  uint64_t most_steps_;
   IdVector<ValueId, Ref> registers_;
   std::vector<std::vector<Ref>> blocks_;
   uint64_t elements_ = 0;
@@ -166,8 +166,9 @@ class Tracer {
 
 }  // namespace
 
-std::vector<Ref> trace(Module& module, const Function& function, const Request& request, Dataflow& dataflow) {
-  return Tracer(module, function, request, dataflow).run(request.output_size);
+std::vector<Ref> trace(Module& module, const Function& function, const Request& request, uint64_t most_steps,
+                       Dataflow& dataflow) {
+  return Tracer(module, function, request, most_steps, dataflow).run(request.output_size);
 }
 
 }  // namespace scalyc::derive

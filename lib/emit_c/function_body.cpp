@@ -174,6 +174,8 @@ class BodyEmitter {
       case Op::Repeat: emit_repeat(instruction); break;
       case Op::Call: emit_call(instruction); break;
       case Op::Exit: emit_return(instruction.operands); break;
+      case Op::Gate:
+      case Op::GateBoth:
       case Op::Detach:
       case Op::Copy:
       case Op::Check: throw CompilerBug(fmt::format("{} reached the C emitter", ir::info(instruction.op).name));

@@ -17,7 +17,10 @@ bool gives_bool(Op op) {
   return (op >= Op::Equal && op <= Op::LessEqual) || (op >= Op::AddOverflows && op <= Op::MultiplyOverflows);
 }
 
-bool takes_float_flags(Op op) { return op == Op::Add || op == Op::Subtract || op == Op::Multiply || op == Op::Divide; }
+bool takes_float_flags(Op op) {
+  return op == Op::Add || op == Op::Subtract || op == Op::Multiply || op == Op::Divide || op == Op::Gate ||
+         op == Op::GateBoth;
+}
 
 uint64_t mix(uint64_t hash, uint64_t word) {
   hash = (hash ^ word) * 0x9E3779B97F4A7C15U;

@@ -22,6 +22,8 @@ Bits evaluate_float(Op op, Scalar result, Bits first, Bits second) {
     case Op::Abs: return bits(std::fabs(a));
     case Op::Sqrt: return bits(std::sqrt(a));
     case Op::CopySign: return bits(std::copysign(a, b));
+    case Op::Gate: return a == 0 ? 0 : bits(a * b);
+    case Op::GateBoth: return a == 0 || b == 0 ? 0 : bits(a * b);
     case Op::Equal: return a == b;
     case Op::NotEqual: return a != b;
     case Op::Less: return a < b;

@@ -76,6 +76,12 @@ ValueId Builder::fold_float(Op op, ValueSpan operands) {
       if (constant == -1.0) return apply(Op::Negate, a);
       if (negated(a) && constant) return multiply(negated(a), real(-*constant, type(a)));
       return negated(a) && negated(b) ? multiply(negated(a), negated(b)) : ValueId();
+    case Op::Gate:
+      if (std::optional<double> gate = function_.real(a)) return gate == 0.0 ? zero(type(a)) : multiply(a, b);
+      return {};
+    case Op::GateBoth:
+      if (!constant) return {};
+      return constant == 0.0 ? zero(type(a)) : apply(Op::Gate, a, b);
     case Op::Divide:
       return constant && is_moderate_power_of_two(*constant) ? multiply(a, real(1 / *constant, type(a))) : ValueId();
     default: return {};

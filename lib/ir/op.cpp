@@ -17,6 +17,8 @@ constexpr auto ops = std::to_array<OpInfo>({
     {"abs", 1, None, false, true},
     {"sqrt", 1, None, false, true},
     {"copy_sign", 2, None, false, true},
+    {"gate", 2, None, false, true},
+    {"gate_both", 2, None, true, true},
     {"and", 2, None, true, true},
     {"or", 2, None, true, true},
     {"xor", 2, None, true, true},

@@ -80,7 +80,7 @@ class Verifier {
     if (!llvm::all_equal(in) || a.is_buffer || out.is_buffer || a.lanes != out.lanes) return false;
     bool is_word = a.scalar == Scalar::I32 || a.scalar == Scalar::I64;
     if (op <= Op::Negate) return a == out && (is_word || a.is_float());
-    if (op <= Op::CopySign || op == Op::Detach) return a == out && a.is_float();
+    if (op <= Op::GateBoth || op == Op::Detach) return a == out && a.is_float();
     if (op <= Op::Xor) return a == out && (is_word || a == truth);
     if (op == Op::Not) return a == out && a == truth;
     if (op <= Op::ShiftRightLogical) return a == out && is_word;

@@ -10,12 +10,25 @@ namespace {
 // Instructions in one function. Past this they would take long to compile, and not fit in the cache.
 constexpr size_t budget = 8000;
 
-class DetachRemover : public transform::Rewriter {
+bool serves_derivatives(const Instruction& instruction) {
+  return instruction.op == Op::Detach || instruction.op == Op::Gate || instruction.op == Op::GateBoth;
+}
+
+class DerivativeOpExpander : public transform::Rewriter {
   using Rewriter::Rewriter;
 
+  ValueId expand(Op op, ValueId a, ValueId b) {
+    if (op == Op::Detach) return a;
+    ValueId zero = builder.zero(builder.type(a));
+    ValueId is_open = builder.not_equal(a, zero);
+    if (op == Op::GateBoth) is_open = builder.both(is_open, builder.not_equal(b, zero));
+    return builder.select(is_open, builder.multiply(a, b), zero);
+  }
+
   void rewrite(const Instruction& instruction) override {
-    if (instruction.op == Op::Detach)
-      bind(instruction.result(), map(instruction.operands[0]));
+    if (serves_derivatives(instruction))
+      bind(instruction.result(),
+           expand(instruction.op, map(instruction.operands.front()), map(instruction.operands.back())));
     else
       copy(instruction);
   }
@@ -35,8 +48,7 @@ void expand_maths(Module& module, const Options& options) {
       transform::inline_calls(module, function, [&](FunctionId callee) { return module[callee].is_primitive; });
       transform::remove_dead_code(module, function);
     }
-    if (any_instruction(function, [](const Instruction& instruction) { return instruction.op == Op::Detach; }))
-      transform::rebuild<DetachRemover>(module, function);
+    if (any_instruction(function, serves_derivatives)) transform::rebuild<DerivativeOpExpander>(module, function);
     if (function.is_primitive) sizes[id] = size_of(function);
   }
 }

@@ -20,6 +20,10 @@ struct Request {
   ir::Layout layout = ir::Layout::Csc;
   ir::Flags float_flags;
   Span span;  // where the derivative is asked for
+ bool has_heap = true;
+
+  int64_t column_count() const { return extents[0].high + 1; }
+  int64_t row_count() const { return second_order ? column_count() : output_size; }
 };
 
 struct SparseDerivative {
@@ -27,7 +31,10 @@ struct SparseDerivative {
   std::shared_ptr<const ir::Pattern> pattern;
 };
 
-// Throws ModelError where the flow of values cannot be followed at compile time.
+// May throw ModelError.
 SparseDerivative sparse_derivative(ir::Module& module, const Request& request);
+
+// Likewise, but it gives the whole matrix by rows. None unless the function is short enough to follow step by step.
+ir::FunctionId small_dense_derivative(ir::Module& module, const Request& request);
 
 }  // namespace scalyc::derive

@@ -18,6 +18,8 @@ enum class Op : uint8_t {
   Abs,       // floats
   Sqrt,      // floats
   CopySign,  // floats: (magnitude, sign)
+  Gate,      // floats: a * b, but 0 wherever a is 0, even if b is not finite. Gone once maths is expanded.
+  GateBoth,  // likewise, wherever either is 0
   And,       // Bools or integers
   Or,
   Xor,

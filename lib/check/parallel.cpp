@@ -1,0 +1,156 @@
+#include "parallel.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <cmath>
+#include <set>
+
+#include "checker.h"
+#include "modules.h"
+#include "reductions.h"
+#include "scalyc/ir/host.h"
+
+namespace scalyc::check {
+namespace {
+
+using syntax::Operator;
+
+// The places where a name is the target or the first operand of a reduction.
+using ReductionSites = std::map<Span, Reduction>;
+
+void note_reduction(Frame& frame, const syntax::Assign& assignment, ReductionSites& sites) {
+  const auto* target = std::get_if<syntax::Identifier>(&assignment.target->node);
+  if (!target) return;
+  if (assignment.op == Operator::Add || assignment.op == Operator::Subtract)
+    sites[assignment.target->span] = Reduction::Sum;
+  if (assignment.op == Operator::Multiply) sites[assignment.target->span] = Reduction::Product;
+  const auto* call = assignment.op ? nullptr : std::get_if<syntax::Call>(&assignment.value->node);
+  const auto* callee =
+      call && call->arguments.size() == 2 ? std::get_if<syntax::Identifier>(&call->callee->node) : nullptr;
+  if (!callee || (callee->name != "min" && callee->name != "max") || find(frame, callee->name)) return;
+  const syntax::Expr& first = *call->arguments[0].value;
+  if (const auto* name = std::get_if<syntax::Identifier>(&first.node); name && name->name == target->name)
+    sites[assignment.target->span] = sites[first.span] = callee->name == "min" ? Reduction::Min : Reduction::Max;
+}
+
+void find_reductions(Frame& frame, const syntax::Block& block, ReductionSites& sites) {
+  for (const syntax::Stmt* statement : block)
+    std::visit(Overloaded{
+                   [&](const syntax::Assign& assignment) { note_reduction(frame, assignment, sites); },
+                   [&](const syntax::For& loop) { find_reductions(frame, loop.body, sites); },
+                   [&](const syntax::While& loop) { find_reductions(frame, loop.body, sites); },
+                   [&](const syntax::If& branch) {
+                     for (const syntax::If::Arm& arm : branch.arms) find_reductions(frame, arm.body, sites);
+                     find_reductions(frame, branch.otherwise, sites);
+                   },
+                   [](const auto&) {},
+               },
+               statement->node);
+}
+
+bool prints(const Frame& frame, ir::RegionId region) {
+  const ir::Module& module = frame.checker.module;
+  std::vector<ir::FunctionId> callees;
+  frame.function.walk(region, [&](const ir::Instruction& call) {
+    if (call.op == Op::Call) callees.push_back(call.callee());
+  });
+  return llvm::any_of(module.reachable(callees), [&](ir::FunctionId id) {
+    std::optional<ir::Host> host = ir::find_host(module[id]);
+    return host && ir::is_print(*host);
+  });
+}
+
+class ParallelLoop {
+ public:
+  ParallelLoop(Frame& frame, llvm::function_ref<void(ValueId)> iterate)
+      : frame_(frame), builder_(frame.builder), iterate_(iterate) {}
+
+  // Checks the body once for nothing, and gives why the loop must be a plain one, if it must.
+  std::string survey(const syntax::For& loop) {
+    size_t first_own = frame_.checker.bindings.size();
+    VariableUses log;
+    ir::RegionId region = builder_.new_region();
+    {
+      llvm::SaveAndRestore logging(frame_.variable_uses, &log);
+      builder_.build_in(region, [&] { iterate_(frame_.placeholder(Scalar::I64)); });
+    }
+    if (frame_.variable_uses) llvm::append_range(frame_.variable_uses->uses, log.uses);
+    if (prints(frame_, region)) return "it prints";
+    ReductionSites sites;
+    find_reductions(frame_, loop.body, sites);
+    for (const auto& [variable, span, is_write] : log.uses)
+      if (is_write && variable->serial < first_own)
+        reductions_.try_emplace(variable, sites.contains(span) ? sites[span] : Reduction::Any);
+    for (const auto& [variable, span, is_write] : log.uses) {
+      auto* reduction = reductions_.find(variable);
+      if (reduction == reductions_.end()) continue;
+      bool is_number = variable->form.kind == Form::Kind::Number && variable->form.element != Scalar::Bool;
+      if (!is_number || !sites.contains(span) || sites[span] != reduction->second)
+        return fmt::format("'{}' changes from one iteration to the next, other than by a reduction",
+                           variable->name.text);
+    }
+    return {};
+  }
+
+  void emit(ValueId low, ValueId high) {
+    ValueId count = builder_.max(checked(frame_, Op::Subtract, high, low), frame_.integer(0));
+    for_each_chunk(frame_, count, {}, [&](ValueId start, ValueId length, ValueSpan) {
+      Values totals;
+      for (auto [variable, kind] : reductions_) totals.push_back(exchange(*variable, identity(*variable, kind)));
+      ValueId first = builder_.add(low, start);
+      builder_.loop(first, builder_.add(first, length), {}, [&](ValueId index, ValueSpan) {
+        iterate_(index);
+        return Values();
+      });
+      for (auto [reduction, total] : llvm::zip_equal(reductions_, totals))
+        exchange(*reduction.first, combine(reduction.second, total, exchange(*reduction.first, total)));
+      return Values();
+    });
+  }
+
+ private:
+  ValueId exchange(Binding& variable, ValueId value) {
+    ValueId old = builder_.load(variable.cells[0], frame_.integer(0));
+    builder_.store(variable.cells[0], frame_.integer(0), value);
+    variable.last_value = {};
+    return old;
+  }
+
+  ValueId identity(const Binding& variable, Reduction kind) {
+    Scalar type = variable.form.element;
+    if (kind == Reduction::Sum || kind == Reduction::Product)
+      return builder_.convert(frame_.integer(kind == Reduction::Sum ? 0 : 1), type);
+    if (ir::is_float(type)) return builder_.real(kind == Reduction::Min ? INFINITY : -INFINITY, type);
+    return frame_.integer(kind == Reduction::Min ? INT64_MAX : INT64_MIN);
+  }
+
+  ValueId combine(Reduction kind, ValueId total, ValueId partial) {
+    if (kind == Reduction::Min) return builder_.min(total, partial);
+    if (kind == Reduction::Max) return builder_.max(total, partial);
+    Op op = kind == Reduction::Sum ? Op::Add : Op::Multiply;
+    return builder_.type(total).is_float() ? builder_.apply(op, total, partial) : checked(frame_, op, total, partial);
+  }
+
+  Frame& frame_;
+  ir::Builder& builder_;
+  llvm::function_ref<void(ValueId)> iterate_;
+  llvm::MapVector<Binding*, Reduction> reductions_;
+};
+
+}  // namespace
+
+bool check_parallel_for(Frame& frame, const syntax::For& loop, ValueId low, ValueId high, bool may_stop,
+                        llvm::function_ref<void(ValueId)> iterate) {
+  Span span = frame.span;
+  ParallelLoop parallel(frame, iterate);
+  std::string obstacle = may_stop ? "it may stop early" : parallel.survey(loop);
+  frame.at(span);
+  if (obstacle.empty())
+    parallel.emit(low, high);
+  else
+    frame.note(fmt::format("this runs as a plain `for`, since {}", obstacle));
+  return obstacle.empty();
+}
+
+}  // namespace scalyc::check
