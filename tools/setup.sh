@@ -26,8 +26,18 @@ install_packages() {
 
 # Installs what the compiler needs to build, and any further packages that are given.
 install_build_packages() {
-    install_packages clang-22 lld-22 llvm-22-dev liblld-22-dev libcli11-dev nlohmann-json3-dev \
-        libspdlog-dev libzstd-dev zlib1g-dev cmake ninja-build gcc g++ "$@"
+    install_packages clang-22 lld-22 llvm-22-dev liblld-22-dev libclang-22-dev libcli11-dev \
+        nlohmann-json3-dev libspdlog-dev libzstd-dev zlib1g-dev cmake ninja-build gcc g++ "$@"
+}
+
+# Makes a virtual environment with the packages that a file lists, unless it has them already.
+install_python_packages() {
+    local venv=$1 list=$2
+    cmp --silent "$list" "$venv/requirements.txt" && return
+    step "Installing the packages of $list in $venv"
+    python3 -m venv "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$list"
+    cp "$list" "$venv/requirements.txt"
 }
 
 # Takes further options for CMake. It sets no build type, since the optimised ones turn assertions off.

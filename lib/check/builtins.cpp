@@ -70,7 +70,7 @@ std::vector<std::string_view> builtin_names() {
 }
 
 Value call_builtin(Frame& frame, const Builtin& builtin, std::vector<Argument> arguments) {
-  BuiltinCall call{builtin.name};
+  BuiltinCall call{builtin.name, &builtin};
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(builtin.parameters, words);
   bool takes_rest = builtin.parameters.starts_with('*');

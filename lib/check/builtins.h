@@ -7,6 +7,7 @@ namespace scalyc::check {
 
 struct BuiltinCall {
   std::string_view name;
+  const Builtin* builtin;
   std::vector<std::string_view> parameters;
   std::vector<std::optional<Operand>> slots;  // for each parameter
   std::vector<Argument> rest;
@@ -22,7 +23,7 @@ struct Builtin {
   // Names with spaces between; `x?` is optional. A leading `*` takes all that goes by position, and `**` everything.
   std::string_view parameters;
   Value (*check)(Frame&, const BuiltinCall&);
-  bool joins_list = false;  // a bracketed first argument arrives as a tuple, since its shapes may differ
+  bool joins_list = false;      // a bracketed first argument arrives as a tuple, since its shapes may differ
   bool takes_constant = false;  // its first argument is evaluated at compile time
 };
 

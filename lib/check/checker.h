@@ -54,6 +54,7 @@ struct Checker {
   std::vector<std::unique_ptr<syntax::File>> trees;
   llvm::StringMap<LoadedModule> modules;  // by real path
   unsigned import_depth = 0;
+  llvm::DenseMap<const Scope*, const CFile*> c_files;
   llvm::StringMap<std::pair<ir::TableId, std::vector<int64_t>>> loaded;  // each data file, and its shape
   llvm::DenseMap<const syntax::Name*, const syntax::Expr*> overrides;    // from -D
 
@@ -72,7 +73,7 @@ struct Checker {
     Mode mode;
   };
   std::map<ir::FunctionId, PendingRule> pending_rules;
-std::map<const syntax::Name*, std::pair<std::string, syntax::Name>> rate_names;  // `x'`, for each state of an evolve
+  std::map<const syntax::Name*, std::pair<std::string, syntax::Name>> rate_names;  // `x'`, for each state of an evolve
   std::vector<std::shared_ptr<const ir::Pattern>> patterns;
   ConstantLets constant_lets;
   bool has_heap = true;  // for tapes

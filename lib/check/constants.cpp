@@ -66,7 +66,7 @@ void run(Frame& frame, Binding& binding, Value value) {
     throw ModelError(
         frame
             .error(ErrorKind::Export,
-                   "'{}' must be known at compile time, but it prints or depends on how the program is run",
+                   "'{}' must be known at compile time, but it prints, calls C or depends on how the program is run",
                    binding.name.text)
             .note(*call, "here"));
   forbid_table_writes(frame, function, ErrorKind::Export);

@@ -1,5 +1,6 @@
 #include <llvm/ADT/STLExtras.h>
 
+#include "c_imports.h"
 #include "checker.h"
 #include "expressions.h"
 #include "modules.h"
@@ -66,6 +67,11 @@ void attach_rule(Frame& frame, const syntax::Function& function) {
     if (decorator.arguments.size() != 1 || (decorator.arguments[0].name && decorator.arguments[0].name->text != "of"))
       frame.fail(ErrorKind::Type, "@derivative names one function, as in @derivative(of=f)");
     Operand target = operand(frame, *decorator.arguments[0].value);
+    if (const CBuiltin* foreign = as_c_function(target.value)) {
+      if (std::exchange(foreign->rule, Closure{&function, frame.scope}))
+        frame.fail(ErrorKind::Type, "{} has a @derivative already", foreign->name);
+      continue;
+    }
     const auto* closure = target.value.as<Closure>();
     if (!closure || closure->scope != frame.scope)
       fail_expected(frame, target, "what has a @derivative", "a function declared beside it");

@@ -18,9 +18,6 @@
 namespace scalyc::check {
 namespace {
 
-// The entry refuses a size that no memory could hold, so that sums of sizes need no check.
-constexpr int64_t largest_size = int64_t{1} << 56;
-
 class ExportChecker {
  public:
   ExportChecker(Frame& frame, const syntax::Name& name, const Closure& closure, Known callee)
@@ -58,7 +55,7 @@ class ExportChecker {
   void read_size_names() {
     for (const syntax::Name& name : function_.sizes) {
       ValueId size = frame_.builder.parameter(Scalar::I64);
-      frame_.function.values[size].range = {0, largest_size};
+      frame_.function.values[size].range = {0, limits::named_size};
       declare_let(frame_, name, int_number(size), "size name");
       export_.size_names.emplace_back(name.text);
     }
@@ -164,10 +161,20 @@ class ExportChecker {
           throw ModelError(error(ErrorKind::Export, span,
                                  fmt::format("the shape of '{}' does not follow from the size names", port.name))
                                .hint(fmt::format("declare it, as in Tensor[{}]", export_.size_names.front())));
-        port.extents.push_back(**next++);
+        note_least_size(port.extents.emplace_back(**next++));
         size = 0;
       }
     }
+  }
+
+  // The entry refuses a negative extent, so N - 1 shows that N is at least 1.
+  void note_least_size(const ir::Extent& extent) {
+    if (extent.kind != ir::Extent::Kind::Operation || extent.op != Op::Add) return;
+    const ir::Extent& name = extent.operands[0];
+    const ir::Extent& offset = extent.operands[1];
+    if (name.kind != ir::Extent::Kind::Name || offset.kind != ir::Extent::Kind::Constant) return;
+    ir::Range& range = frame_.function.values[frame_.function.parameters()[name.value]].range;
+    range.low = std::max(range.low, -std::max(offset.value, -range.high));
   }
 
   void forbid_call(const ir::Function& caller, const ir::Instruction& call) const {

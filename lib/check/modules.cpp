@@ -6,6 +6,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "c_imports.h"
 #include "calls.h"
 #include "checker.h"
 #include "numbers.h"
@@ -125,9 +126,9 @@ class Declarer {
   }
 
   void operator()(const syntax::Import& import) {
-    if (import.kind == syntax::Import::Kind::C) frame_.unsupported("`use c`");
-    Scope* module = import.kind == syntax::Import::Kind::Standard ? use_standard(frame_, import.path)
-                                                                  : import_file(frame_, import.path);
+    Scope* module = import.kind == syntax::Import::Kind::C          ? import_c_file(frame_, import)
+                    : import.kind == syntax::Import::Kind::Standard ? use_standard(frame_, import.path)
+                                                                    : import_file(frame_, import.path);
     if (import.alias)
       declare_let(frame_, *import.alias, known(Namespace{import.alias->text, module}), "module");
     else

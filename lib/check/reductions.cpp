@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "blas_products.h"
+
 namespace scalyc::check {
 namespace {
 
@@ -166,6 +168,7 @@ Value matrix_product(Frame& frame, const Tensor& a, const Tensor& b) {
     return fmt::format("the inner sizes of {} @ {} differ", describe_shape(frame, a.sizes),
                        describe_shape(frame, b.sizes));
   });
+  if (std::optional<Tensor> product = product_for_blas(frame, a, b)) return *product;
   auto stack_of = [](const Tensor& tensor) {
     return ValueSpan(tensor.sizes).drop_back(std::min<size_t>(tensor.rank(), 2));
   };

@@ -7,15 +7,24 @@
 #include <functional>
 
 #include "scalyc/emit_llvm/link.h"
+#include "scalyc/ir/host.h"
 #include "scalyc/ir/verify.h"
 
 namespace scalyc::driver {
 namespace {
 
 constexpr int64_t bare_metal_frame_budget = 1024;
+constexpr unsigned widest_vector_bytes = 64;
 
 passes::Options choose_pass_options(const Options& options, const emit_llvm::Target& target, const Sources& sources) {
-  passes::Options chosen{.sources = &sources};
+  passes::Options chosen{.sources = &sources,
+                         .has_heap = !target.is_bare_metal,
+                         .keeps_prints = options.printf_name != "none",
+                         .takes_reciprocals = options.takes_reciprocals,
+                         .libm = options.libm,
+                         .libmvec_bytes = target.libmvec_bytes};
+  if (options.libm == passes::Libm::Glibc && target.libmvec_bytes == 0)
+    throw UsageError(fmt::format("--vector-libm glibc is for x86-64 with glibc, not for {}", target.triple));
   if (target.is_bare_metal) {
     chosen.effort = passes::Effort::Size;
     chosen.frame_budget = bare_metal_frame_budget;
@@ -40,7 +49,8 @@ std::string program_symbol(size_t index) {
 Compilation::Compilation(const Options& options)
     : options_(options),
       log_(options.messages),
-      target_(emit_llvm::select_target(options.cpu, options.triple)),
+      target_(emit_llvm::select_target(options.cpu, options.triple, options.floats)),
+      importer_(target_, options.model.import_folders),
       pass_options_(choose_pass_options(options, target_, sources_)) {
   log_.note(fmt::format("target {}, CPU {}, lanes {}, frame budget {}", target_.triple, target_.cpu,
                         pass_options_.lanes, pass_options_.frame_budget));
@@ -50,6 +60,8 @@ Compilation::Compilation(const Options& options)
 void Compilation::check(check::Goal goal) {
   check::Options wanted = options_.model;
   wanted.goal = goal;
+  wanted.column_major_matrices = options_.style.has_casadi_queries;
+  wanted.c_reader = &importer_;
   diagnostics_ = {};
   guard([&] { checked_ = check::check_model(options_.path, wanted, sources_, diagnostics_); });
   for (const check::Result::Input& input : inputs())
@@ -73,7 +85,7 @@ void Compilation::check_for_display() {
 
 interface::Interface Compilation::describe_interface() {
   interface::Interface described;
-  guard([&] { described = interface::describe(module(), options_.prefix); });
+  guard([&] { described = interface::describe(module(), options_.style); });
   std::ranges::transform(described.entries, export_symbols_.begin(), &interface::Entry::name);
   return described;
 }
@@ -89,7 +101,10 @@ ir::Module Compilation::lower_copy(unsigned lanes) {
   exact.lanes = lanes;
   exact.lanes_count_doubles = false;
   ir::Module copy = module();
+  // The C compiler's flags decide which registers there are, unless the options have chosen both.
+  if (!options_.lanes || options_.cpu == "generic") exact.libmvec_bytes = widest_vector_bytes;
   lower(copy, exact);
+  module().failures = copy.failures;
   return copy;
 }
 
@@ -99,15 +114,37 @@ void Compilation::lower(ir::Module& module, const passes::Options& options) {
   for (size_t i = 0; i < module.programs.size(); ++i) module[module.programs[i].function].name = program_symbol(i);
 }
 
-emit_llvm::Code Compilation::generate(emit_llvm::Format format) {
-  return emit_llvm::compile(module(), target_, effort(), format, std::bind_front(&Log::finished, &log_));
+emit_llvm::Code Compilation::generate(emit_llvm::Format format, std::vector<interface::Companion> companions) {
+  llvm::append_range(companions, importer_.companions({&module()}, /*for_source=*/false));
+  emit_llvm::Extras extras{.lines = options_.has_line_tables ? &sources_ : nullptr};
+  for (const interface::Companion& companion : companions) {
+    try {
+      extras.bitcodes.push_back(import_c::compile(companion, target_, effort()));
+    } catch (const check::CError& problem) {
+      reject(error(ErrorKind::Import, {}, problem.what()));
+    }
+    llvm::append_range(extras.exposed, companion.exposes);
+  }
+  if (!companions.empty()) log_.finished("compile-c");
+  return emit_llvm::compile(module(), target_, effort(), format, extras, std::bind_front(&Log::finished, &log_));
 }
 
-std::string Compilation::compile_to_run() {
+void Compilation::require_interpretable() {
+  for (ir::FunctionId id : module().reachable())
+    module()[id].walk([&](const ir::Instruction& instruction) {
+      const ir::Function* callee = instruction.op == ir::Op::Call ? &module()[instruction.callee()] : nullptr;
+      if (callee != nullptr && callee->linkage == ir::Linkage::External && !ir::find_host(*callee))
+        reject(error(ErrorKind::Import, module().span_of(instruction), "the interpreter cannot call C")
+                   .hint("leave out --engine interp"));
+    });
+}
+
+std::string Compilation::compile_to_run(llvm::function_ref<void()> after_lowering) {
   if (!target_.runs_here)
     throw UsageError(fmt::format("this machine cannot run code for {} on {}", target_.cpu, target_.triple));
   optimise();
   lower();
+  if (after_lowering) after_lowering();
   return generate(emit_llvm::Format::Object).bytes;
 }
 

@@ -34,6 +34,8 @@ std::vector<std::string> Options::spelled() const {
   std::vector<std::string> words = {"--cpu", cpu};
   auto add = [&](const auto&... more) { (words.emplace_back(more), ...); };
   if (!triple.empty()) add("--target", triple);
+  if (!floats.fpu.empty()) add("--fpu", floats.fpu);
+  if (!floats.abi.empty()) add("--float-abi", floats.abi);
   if (effort) add(spelling(*effort));
   if (model.float_type == ir::Scalar::F32) add("--float", "f32");
   if (model.contract) add("--fma");
@@ -41,7 +43,15 @@ std::vector<std::string> Options::spelled() const {
   add("--lanes", lanes ? std::to_string(*lanes) : "auto");
   if (frame_budget) add("--frame-budget", std::to_string(*frame_budget));
   add("--dialect", dialect == emit_c::Dialect::C ? "c" : "gnu");
-  if (!prefix.empty()) add("--prefix", prefix);
+  if (takes_reciprocals) add("--reciprocal");
+  if (libm != passes::Libm::Builtin) add("--vector-libm", libm == passes::Libm::Glibc ? "glibc" : "none");
+  if (model.blas) add("--blas");
+  if (style.language != interface::Language::C)
+    add("--lang", style.language == interface::Language::Cpp ? "cpp" : "python");
+  if (style.has_casadi_queries) add("--casadi");
+  if (!style.prefix.empty()) add("--prefix", style.prefix);
+  if (!printf_name.empty()) add("--printf", printf_name);
+  if (has_line_tables) add("-g");
   for (const std::string& definition : model.definitions) add("-D", definition);
   if (model.max_constant_steps != limits::constant_steps)
     add("--max-constant-steps", std::to_string(model.max_constant_steps));

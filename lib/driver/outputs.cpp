@@ -3,9 +3,13 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/xxhash.h>
 
+#include <set>
+
+#include "runtime_companions.h"
 #include "scalyc/emit_llvm/link.h"
-#include "scalyc/interface/c_header.h"
+#include "scalyc/interface/bindings.h"
 #include "scalyc/support/text.h"
 
 namespace scalyc::driver {
@@ -13,13 +17,17 @@ namespace {
 
 namespace fs = std::filesystem;
 using emit_llvm::Format;
+using interface::Companion;
 using interface::CompiledExport;
+using interface::Interface;
+using interface::Language;
 using Kind = Output::Kind;
 
 // A library's code, and what its header must say of each export.
 struct Library {
   std::string bytes;
   std::vector<CompiledExport> exports;
+  std::string python_module;
 };
 
 interface::Recipe make_recipe(const Compilation& compilation, const Output& output) {
@@ -27,8 +35,10 @@ interface::Recipe make_recipe(const Compilation& compilation, const Output& outp
   interface::Recipe recipe{.model = fs::path(options.path).filename(),
                            .options = fmt::to_string(fmt::join(options.spelled(), " ")),
                            .link_flags = {"-lm"}};
+  if (options.libm == passes::Libm::Glibc) recipe.link_flags.insert(recipe.link_flags.begin(), "-lmvec");
+  if (options.model.blas) recipe.link_flags.insert(recipe.link_flags.begin(), "-lblas");
   if (output.kind != Kind::CSource) return recipe;
-  std::vector<std::string> flags = emit_llvm::c_compiler_flags(options.cpu, compilation.target());
+  std::vector<std::string> flags = emit_llvm::c_compiler_flags(options.cpu, compilation.target(), options.floats);
   flags.insert(flags.begin(), compilation.effort() == passes::Effort::Size ? "-Os" : "-O3");
   for (const char* compiler : {"gcc", "clang"})
     recipe.commands.push_back(
@@ -36,13 +46,33 @@ interface::Recipe make_recipe(const Compilation& compilation, const Output& outp
   return recipe;
 }
 
-// Lowering removes the checks, so their failures are listed before it.
-std::vector<CompiledExport> list_failures(const ir::Module& optimised) {
-  std::vector<CompiledExport> exports;
-  exports.reserve(optimised.exports.size());
-  for (const ir::Export& exported : optimised.exports)
-    exports.push_back({.failures = optimised.failures_of(exported.function)});
+// The most that any variant needs.
+std::vector<CompiledExport> summarise_exports(llvm::ArrayRef<const ir::Module*> variants) {
+  std::vector<CompiledExport> exports(variants.front()->exports.size());
+  for (const ir::Module* variant : variants) {
+    for (auto [largest, exported] : llvm::zip_equal(exports, variant->exports)) {
+      largest.workspace_bytes = std::max(largest.workspace_bytes, exported.workspace_bytes);
+      interface::Frame frame = interface::estimate_frame(exported.frame_array_bytes);
+      if (frame.bytes >= largest.frame.bytes) largest.frame = frame;
+      llvm::append_range(largest.failures, exported.failures);
+    }
+  }
   return exports;
+}
+
+std::vector<Companion> companions_of(const Compilation& compilation, const Interface& interface,
+                                     llvm::ArrayRef<const ir::Module*> variants, bool for_source) {
+  std::vector<Companion> companions = runtime_companions(variants, compilation.options(), for_source);
+  if (interface.style.has_casadi_queries) companions.push_back(casadi_queries(interface, summarise_exports(variants)));
+  return companions;
+}
+
+// A hash of the options and of all that was read.
+uint64_t build_number(const Compilation& compilation, const interface::Recipe& recipe) {
+  std::string digests = fmt::format("{} {}", recipe.options, fmt::join(compilation.options().model.chosen, ","));
+  for (const check::Result::Input& input : compilation.inputs())
+    if (input.contents) digests += fmt::format(" {}", llvm::xxh3_64bits(*input.contents));
+  return llvm::xxh3_64bits(digests);
 }
 
 std::vector<unsigned> lane_counts_for_c(const Compilation& compilation) {
@@ -51,32 +81,39 @@ std::vector<unsigned> lane_counts_for_c(const Compilation& compilation) {
   return {1, 2, 4, 8};
 }
 
-Library make_c_source(Compilation& compilation, const interface::Recipe& recipe) {
-  Library library{.exports = list_failures(compilation.module())};
-  std::deque<ir::Module> modules;
+Library make_c_source(Compilation& compilation, const Interface& interface, const interface::Recipe& recipe) {
+  const Options& options = compilation.options();
+  if (options.libm == passes::Libm::Glibc && options.dialect == emit_c::Dialect::C)
+    throw UsageError("--vector-libm glibc needs the vector types of --dialect gnu");
+  std::deque<ir::Module> lowered;
   std::vector<emit_c::Variant> variants;
+  std::vector<const ir::Module*> modules;
   for (unsigned lanes : lane_counts_for_c(compilation)) {
-    const ir::Module& lowered = modules.emplace_back(compilation.lower_copy(lanes));
-    variants.push_back({lanes, &lowered});
-    for (auto [largest, exported] : llvm::zip_equal(library.exports, lowered.exports)) {
-      largest.workspace_bytes = std::max(largest.workspace_bytes, exported.workspace_bytes);
-      interface::Frame frame = interface::estimate_frame(exported.frame_array_bytes);
-      if (frame.bytes >= largest.frame.bytes) largest.frame = frame;
-    }
+    modules.push_back(&lowered.emplace_back(compilation.lower_copy(lanes)));
+    variants.push_back({lanes, modules.back()});
   }
-  library.bytes = emit_c::emit(variants, {compilation.options().dialect, recipe, &compilation.sources()});
+  std::vector<Companion> companions = companions_of(compilation, interface, modules, /*for_source=*/true);
+  llvm::append_range(companions, compilation.importer().companions(modules, /*for_source=*/true));
+  std::string source = emit_c::emit(variants, {options.dialect, recipe, &compilation.sources(), options.has_line_tables,
+                                               interface.entries, companions});
   compilation.log().finished("emit-c");
-  return library;
+  return {std::move(source), summarise_exports(modules)};
 }
 
-Library make_binary(Compilation& compilation, const Output& output) {
-  Library library{.exports = list_failures(compilation.module())};
-  compilation.lower();
-  emit_llvm::Code code = compilation.generate(Format::Object);
-  for (auto [index, compiled] : llvm::enumerate(library.exports)) {
-    compiled.workspace_bytes = compilation.module().exports[index].workspace_bytes;
-    compiled.frame = code.frames.at(compilation.export_symbol(index));
+Library make_binary(Compilation& compilation, const Interface& interface, const interface::Recipe& recipe,
+                    const Output& output) {
+  const ir::Module& module = compilation.module();
+  Library library{.exports = summarise_exports(&module)};
+  std::vector<Companion> companions = companions_of(compilation, interface, &module, /*for_source=*/false);
+  if (interface.style.language == Language::Python) {
+    interface::PythonBinding binding = bind_python(interface, library.exports, module, compilation.sources(), recipe,
+                                                   output.path.stem(), build_number(compilation, recipe));
+    library.python_module = std::move(binding.module);
+    llvm::append_range(companions, binding.companions);
   }
+  emit_llvm::Code code = compilation.generate(Format::Object, std::move(companions));
+  for (auto [entry, compiled] : llvm::zip_equal(interface.entries, library.exports))
+    compiled.frame = code.frames.at(entry.name);
   if (output.kind == Kind::Archive) {
     library.bytes = emit_llvm::make_archive(code.bytes, output.path.stem().string() + ".o");
   } else if (output.kind == Kind::SharedLibrary) {
@@ -92,20 +129,23 @@ std::vector<OutputFile> make_library(Compilation& compilation, const Output& out
   if (compilation.module().exports.empty())
     compilation.reject(error(ErrorKind::Export, {}, printable(compilation.options().path) + " exports no function")
                            .hint("write `export fn`, or build the program with --emit exe"));
-  interface::Interface interface = compilation.describe_interface();
+  Interface interface = compilation.describe_interface();
   compilation.optimise();
-  if (output.kind == Kind::Assembly || output.kind == Kind::LlvmIr) {
-    compilation.lower();
-    return {
-        {output.path, compilation.generate(output.kind == Kind::Assembly ? Format::Assembly : Format::LlvmIr).bytes}};
-  }
+  if (output.kind != Kind::CSource) compilation.lower();
+  if (output.kind == Kind::Assembly) return {{output.path, make_listing(compilation, interface, Format::Assembly)}};
+  if (output.kind == Kind::LlvmIr) return {{output.path, make_listing(compilation, interface, Format::LlvmIr)}};
 
   interface::Recipe recipe = make_recipe(compilation, output);
-  Library library =
-      output.kind == Kind::CSource ? make_c_source(compilation, recipe) : make_binary(compilation, output);
-  std::string header = c_header(interface, library.exports, compilation.module(), compilation.sources(), recipe);
-  FileMode mode = output.kind == Kind::SharedLibrary ? FileMode::Executable : FileMode::Plain;
-  return {{output.path, std::move(library.bytes), mode}, {fs::path(output.path).replace_extension(".h"), header}};
+  Library library = output.kind == Kind::CSource ? make_c_source(compilation, interface, recipe)
+                                                 : make_binary(compilation, interface, recipe, output);
+  auto beside = [&](const char* extension) { return fs::path(output.path).replace_extension(extension); };
+  std::vector<OutputFile> files = {
+      {output.path, std::move(library.bytes),
+       output.kind == Kind::SharedLibrary ? FileMode::Executable : FileMode::Plain},
+      {beside(interface.style.language == Language::Cpp ? ".hpp" : ".h"),
+       c_header(interface, library.exports, compilation.module(), compilation.sources(), recipe)}};
+  if (!library.python_module.empty()) files.push_back({beside(".py"), std::move(library.python_module)});
+  return files;
 }
 
 OutputFile make_executable(Compilation& compilation, const Output& output) {
@@ -118,8 +158,11 @@ OutputFile make_executable(Compilation& compilation, const Output& output) {
   return {output.path, emit_llvm::link_executable(object, compilation.target()), FileMode::Executable};
 }
 
-void refuse_to_overwrite_inputs(const Compilation& compilation, llvm::ArrayRef<OutputFile> files) {
+void refuse_to_overwrite(const Compilation& compilation, llvm::ArrayRef<OutputFile> files) {
+  std::set<fs::path> paths;
   for (const OutputFile& file : files) {
+    if (!paths.insert(fs::absolute(file.path).lexically_normal()).second)
+      throw UsageError(fmt::format("two outputs would be written to '{}'", file.path.string()));
     for (const check::Result::Input& input : compilation.inputs()) {
       std::error_code either_is_missing;
       if (fs::equivalent(file.path, input.path, either_is_missing))
@@ -128,15 +171,7 @@ void refuse_to_overwrite_inputs(const Compilation& compilation, llvm::ArrayRef<O
   }
 }
 
-}  // namespace
-
-Output choose_output(const fs::path& path, bool is_executable, const Options& options) {
-  std::error_code is_missing;
-  if (!path.empty() && (!path.has_filename() || fs::is_directory(path, is_missing))) {
-    const std::vector<std::string>& chosen = options.model.chosen;
-    std::string stem = chosen.size() == 1 ? chosen.front() : fs::path(options.path).stem().string();
-    return is_executable ? Output{Kind::Executable, path / stem} : Output{Kind::CSource, path / (stem + ".c")};
-  }
+Output choose_kind(const fs::path& path, bool is_executable) {
   if (is_executable) return {Kind::Executable, path};
   std::string extension = path.extension();
   auto kind = llvm::StringSwitch<std::optional<Kind>>(extension)
@@ -154,11 +189,33 @@ Output choose_output(const fs::path& path, bool is_executable, const Options& op
   return {*kind, path};
 }
 
-std::vector<OutputFile> make_output(Compilation& compilation, const Output& output) {
+}  // namespace
+
+Output choose_output(const fs::path& path, bool is_executable, const Options& options) {
+  bool is_for_python = options.style.language == Language::Python;
+  std::error_code is_missing;
+  if (!path.empty() && (!path.has_filename() || fs::is_directory(path, is_missing))) {
+    const std::vector<std::string>& chosen = options.model.chosen;
+    std::string stem = chosen.size() == 1 ? chosen.front() : fs::path(options.path).stem().string();
+    return choose_kind(path / (stem + (is_executable ? "" : is_for_python ? ".so" : ".c")), is_executable);
+  }
+  Output output = choose_kind(path, is_executable);
+  if (is_for_python && output.kind != Kind::SharedLibrary)
+    throw UsageError("--lang python writes a module beside a shared library: end the output in .so or /");
+  return output;
+}
+
+std::string make_listing(Compilation& compilation, const Interface& interface, Format format) {
+  return compilation.generate(format, companions_of(compilation, interface, &compilation.module(), false)).bytes;
+}
+
+std::vector<OutputFile> make_output(Compilation& compilation, const Output& output, const DepfileOptions& depfile) {
   std::vector<OutputFile> files = output.kind == Kind::Executable ? std::vector{make_executable(compilation, output)}
                                                                   : make_library(compilation, output);
   compilation.log().finished("package");
-  refuse_to_overwrite_inputs(compilation, files);
+  if (depfile.is_wanted || !depfile.path.empty())
+    files.push_back(make_depfile(depfile, output.path, compilation.inputs()));
+  refuse_to_overwrite(compilation, files);
   return files;
 }
 

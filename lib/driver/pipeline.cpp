@@ -19,6 +19,7 @@ constexpr auto optimisation = std::to_array<Step>({
     {"drop-prints", passes::drop_prints},
     {"take-reciprocals", passes::take_reciprocals},  // while short loops are still loops
     {"call-libm", passes::call_libm},
+    {"call-blas", passes::call_blas},
     {"separate-callees", passes::separate_callees},
     {"separate-state", passes::separate_state},
     {"inline", passes::inline_functions},

@@ -37,6 +37,11 @@ std::vector<Axis> axes_of(const ir::Port& port, const ir::Leaf& leaf) {
   return axes;
 }
 
+// In the leaf's own elements.
+int64_t start_of(const ir::Port& port, const ir::Leaf& leaf) {
+  return leaf.offset * size_in_bytes(port.element) / size_in_bytes(port.element_of(leaf));
+}
+
 Json pattern_json(const ir::Pattern& pattern) {
   return {{"shape", {pattern.row_count, pattern.column_count}}, {"rows", pattern.rows}, {"cols", pattern.columns}};
 }
@@ -182,6 +187,24 @@ PortData zeros_for(const ir::Port& port) {
   return PortData(port.size * size_in_bytes(port.element) / sizeof(uint64_t) + 1);
 }
 
+std::vector<int64_t> read_sizes(const ir::Export& exported, std::string_view json) {
+  if (!exported.is_direct()) return {};
+  Json document = parse(json);
+  check_fields(document, outline(exported.inputs), "");
+  std::vector<int64_t> sizes(exported.size_names.size());
+  // The first input that shows a size decides it. An empty list shows none of the later axes.
+  for (const ir::Port& port : llvm::reverse(exported.inputs)) {
+    const Json* list = &document[port.name];
+    for (const ir::Extent& extent : port.extents) {
+      if (!list->is_array()) break;
+      if (extent.kind == ir::Extent::Kind::Name) sizes[extent.value] = std::ssize(*list);
+      if (list->empty()) break;
+      list = &list->front();
+    }
+  }
+  return sizes;
+}
+
 std::vector<PortData> read_ports(llvm::ArrayRef<ir::Port> ports, std::string_view json) {
   Json document = parse(json);
   check_fields(document, outline(ports), "");
@@ -189,8 +212,8 @@ std::vector<PortData> read_ports(llvm::ArrayRef<ir::Port> ports, std::string_vie
   for (const ir::Port& port : ports) {
     data.push_back(zeros_for(port));
     for (const ir::Leaf& leaf : port.leaves)
-      read_tensor(leaf_in(document, port, leaf), fmt::to_string(fmt::join(path_of(port, leaf), ".")), port.element,
-                  axes_of(port, leaf), leaf.offset, data.back());
+      read_tensor(leaf_in(document, port, leaf), fmt::to_string(fmt::join(path_of(port, leaf), ".")),
+                  port.element_of(leaf), axes_of(port, leaf), start_of(port, leaf), data.back());
   }
   return data;
 }
@@ -199,7 +222,8 @@ std::string print_ports(llvm::ArrayRef<ir::Port> ports, llvm::ArrayRef<PortData>
   Json document = outline(ports);
   for (auto [port, elements] : llvm::zip_equal(ports, data))
     for (const ir::Leaf& leaf : port.leaves)
-      leaf_in(document, port, leaf) = tensor_json(port.element, axes_of(port, leaf), leaf.offset, elements);
+      leaf_in(document, port, leaf) =
+          tensor_json(port.element_of(leaf), axes_of(port, leaf), start_of(port, leaf), elements);
   return document.dump() + "\n";
 }
 

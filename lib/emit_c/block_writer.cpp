@@ -27,6 +27,7 @@ std::string BlockWriter::declare(std::string_view hint) {
 
 void BlockWriter::line(std::string_view text) {
   if (text.empty()) return;
+  text_ += directive_;
   text_.append(2 * blocks_.size(), ' ');
   text_ += text;
   text_ += '\n';

@@ -20,6 +20,8 @@ class BlockWriter {
   void declare_as(const std::string& name) { blocks_.back().push_back(name); }
   void mark_read(std::string_view name) { read_.insert(name); }
 
+  // It goes before each line from now on.
+  void set_directive(std::string directive) { directive_ = std::move(directive); }
   void line(std::string_view text);
   // Writes `head {`.
   void open(std::string_view head);
@@ -33,6 +35,7 @@ class BlockWriter {
 
  private:
   std::string text_;
+  std::string directive_;
   std::vector<std::vector<std::string>> blocks_{1};  // the variables of each open block
   llvm::StringMap<unsigned> counts_;
   llvm::StringSet<> reserved_;

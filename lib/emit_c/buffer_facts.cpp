@@ -27,7 +27,9 @@ void BufferFacts::add_function(FunctionId id) {
   for (auto [index, value] : llvm::enumerate(function.values))
     if (value.kind == ir::Value::Kind::Table && is_written_as_bits(module_.tables[value.table()]))
       punned_.insert({id, ir::ValueId(index)});
-  if (function.linkage == ir::Linkage::External) add_escapes(id, function.parameters());
+  if (function.linkage == ir::Linkage::External)
+    for (auto [position, parameter] : llvm::enumerate(function.parameters()))
+      if (function.only_reads.empty() || !function.only_reads[position]) add_escapes(id, parameter);
   add_escapes(id, function.results());
   function.walk([&](const ir::Instruction& instruction) { add_instruction(id, instruction); });
 }

@@ -12,7 +12,13 @@ std::string emit(llvm::ArrayRef<Variant> variants, const Options& options) {
     unit.begin_variant(variant.lanes);
     ModuleEmitter(*variant.module, unit, options).run();
   }
-  return interface::recipe_comment(options.recipe) + preamble(variants) + unit.text();
+  std::string text = interface::recipe_comment(options.recipe) + preamble(variants, !options.companions.empty());
+  for (const interface::Companion& companion : options.companions)
+    if (!companion.before.empty()) text += '\n' + companion.before;
+  text += unit.text();
+  for (const interface::Companion& companion : options.companions)
+    if (!companion.after.empty()) text += '\n' + companion.after;
+  return text;
 }
 
 }  // namespace scalyc::emit_c

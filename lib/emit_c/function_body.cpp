@@ -5,8 +5,10 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <set>
 
 #include "block_writer.h"
+#include "nesting.h"
 #include "scalars.h"
 
 namespace scalyc::emit_c {
@@ -32,7 +34,8 @@ std::string constant_declaration(std::string_view type, std::string_view name, s
   return fmt::format("const {} {} = {};", type, name, expression);
 }
 
-// Each value is a variable that is set once. The results of an If and the carried values of a loop are assigned to.
+// Each value is nested in its user, or is a variable that is set once. The results of an If and the carried values of a
+// loop are assigned to.
 class BodyEmitter {
  public:
   BodyEmitter(ModuleEmitter& emitter, ir::FunctionId id)
@@ -41,6 +44,7 @@ class BodyEmitter {
         vectors_(emitter.vectors()),
         id_(id),
         function_(emitter.module()[id]),
+        nesting_(function_),
         variables_(function_.values.size()) {}
 
   FunctionBody run() {
@@ -55,9 +59,10 @@ class BodyEmitter {
 
  private:
   struct Variable {
-    std::string name;
+    std::string name;  // or a nested value's expression
     Type held;
     std::string cast;  // to the IR's type, for an entry's parameter that C declares otherwise
+    bool needs_brackets = false;
   };
 
   void survey() {
@@ -94,6 +99,7 @@ class BodyEmitter {
       return emitter_.buffers().is_written(id_, id) ? fmt::format("(({}){})", type_of(id), address) : address;
     }
     const Variable& variable = variables_[id];
+    if (variable.needs_brackets) return fmt::format("({})", variable.name);
     return variable.cast.empty() ? variable.name : fmt::format("(({}){})", variable.cast, variable.name);
   }
 
@@ -113,6 +119,13 @@ class BodyEmitter {
   Operand read(ValueId id) {
     out_.mark_read(variables_[id].name);
     return mention(id);
+  }
+
+  // For where no operator stands beside it.
+  std::string read_whole(ValueId id) { return variables_[id].needs_brackets ? variables_[id].name : read(id).text; }
+
+  std::string read_index(const Operand& buffer, ValueId index) {
+    return buffer.is_punned ? read(index).text : read_whole(index);
   }
 
   llvm::SmallVector<Operand, 3> read(ValueSpan values) {
@@ -150,7 +163,19 @@ class BodyEmitter {
     return names;
   }
 
+  std::vector<std::string> receive_direct_parameters(const interface::Entry& entry) {
+    std::vector<std::string> names = receive_parameters();
+    auto buffers = llvm::concat<const interface::Buffer>(entry.inputs, entry.outputs);
+    for (auto [parameter, buffer] :
+         llvm::zip_equal(function_.parameters().drop_front(entry.size_names.size()), buffers))
+      if (buffer.port.is_struct || (!buffer.port.is_written && emitter_.buffers().is_written(id_, parameter) &&
+                                    function_[parameter].position < entry.size_names.size() + entry.inputs.size()))
+        variables_[parameter].cast = type_of(parameter);
+    return names;
+  }
+
   std::vector<std::string> receive_entry_parameters() {
+    if (const interface::Entry* entry = emitter_.direct_entry(function_)) return receive_direct_parameters(*entry);
     std::vector<std::string> names = {"arg", "res", "iw", "w", "mem"};
     for (auto [parameter, name] : llvm::zip_equal(function_.parameters(), names)) {
       Type type = function_.type(parameter);
@@ -161,10 +186,21 @@ class BodyEmitter {
   }
 
   void emit_region(ir::RegionId region) {
-    for (ir::InstructionId id : function_[region].body) emit(function_[id]);
+    for (ir::InstructionId id : function_[region].body)
+      if (!nesting_.is_unused(function_[id])) emit(function_[id]);
+  }
+
+  // Scheduling mixes the lines of a loop's body, so each is quoted only where it first comes up.
+  void note_line(const Instruction& instruction) {
+    Span line = emitter_.users_line(instruction);
+    if (!line.file) return;
+    out_.set_directive(emitter_.line_directive(line));
+    if (quoted_lines_.insert(line).second || (instruction.is_loop() && line != last_quoted_))
+      out_.line(emitter_.line_comment(last_quoted_ = line));
   }
 
   void emit(const Instruction& instruction) {
+    note_line(instruction);
     switch (instruction.op) {
       case Op::Alloc: emit_alloc(instruction); break;
       case Op::View: define(instruction.result(), view(instruction)); break;
@@ -185,10 +221,15 @@ class BodyEmitter {
 
   void emit_expression(const Instruction& instruction) {
     ValueId result = instruction.result();
-    if (!function_.type(result).is_vector() && !function_.type(instruction.operands[0]).is_vector())
-      define(result, scalar_expression(instruction, read(instruction.operands)));
-    else
+    if (function_.type(result).is_vector() || function_.type(instruction.operands[0]).is_vector()) {
       emit_vector_expression(instruction);
+      return;
+    }
+    std::string expression = scalar_expression(instruction, read(instruction.operands));
+    if (nesting_.is_nested(result))
+      variables_[result] = {expression, function_.type(result), "", !is_call_or_element(instruction.op)};
+    else
+      define(result, expression);
   }
 
   void emit_vector_expression(const Instruction& instruction) {
@@ -217,7 +258,8 @@ class BodyEmitter {
         return fmt::format("({})({}void*){}", type_of(result),
                            emitter_.buffers().is_written(id_, result) ? "" : "const ", first.text);
       case Op::Load:
-        if (!function_.type(result).is_buffer) return scalar_load(vocabulary_, first, operands[1].text);
+        if (!function_.type(result).is_buffer)
+          return scalar_load(vocabulary_, first, read_index(first, instruction.operands[1]));
         if (const Variable& array = variables_[instruction.operands[0]]; !array.cast.empty())  // arg or res
           return fmt::format("({}){}[{}]", type_of(result), array.name, operands[1].text);
         return fmt::format("({}){}", type_of(result), scalar_load(vocabulary_, first, operands[1].text));
@@ -263,7 +305,8 @@ class BodyEmitter {
     Operand index = read(instruction.operands[1]);
     Operand value = read(instruction.operands[2]);
     out_.line(value.type.is_vector() ? vectors_.store(buffer, index, value)
-                                     : scalar_store(vocabulary_, buffer, index.text, value.text));
+                                     : scalar_store(vocabulary_, buffer, read_index(buffer, instruction.operands[1]),
+                                                    read_whole(instruction.operands[2])));
   }
 
   // Assigns as if all at once: a value that is itself a target is saved first.
@@ -279,7 +322,7 @@ class BodyEmitter {
 
   void emit_if(const Instruction& instruction) {
     for (ValueId result : instruction.results) out_.line(fmt::format("{} {};", type_of(result), declare(result)));
-    std::string condition = read(instruction.operands[0]).text;
+    std::string condition = read_whole(instruction.operands[0]);
     if (instruction.flags.unlikely)
       condition = fmt::format("{}({})", vocabulary_.helper("SCALY_UNLIKELY", unlikely_macro), condition);
     auto emit_branch = [&](ir::RegionId region) {
@@ -301,7 +344,6 @@ class BodyEmitter {
       out_.line(fmt::format("{} {} = {};", type_of(carried), declare(carried), pass(initial)));
       variables_[result] = variables_[carried];
     }
-    out_.line(emitter_.place_comment(loop));
   }
 
   void emit_for(const Instruction& loop) {
@@ -330,8 +372,9 @@ class BodyEmitter {
     const ir::Function& callee = emitter_.module()[instruction.callee()];
     std::vector<std::string> arguments;
     // Taking the address of a copy leaves the original free to stay in a register.
+    bool by_value = ModuleEmitter::passes_vectors_by_value(callee);
     for (ValueId argument : instruction.operands)
-      arguments.push_back(function_.type(argument).is_vector() ? '&' + copy_of(argument) : pass(argument));
+      arguments.push_back(function_.type(argument).is_vector() && !by_value ? '&' + copy_of(argument) : pass(argument));
     std::string call = fmt::format("{}({})", emitter_.function_name(instruction.callee()), fmt::join(arguments, ", "));
     if (ModuleEmitter::returns_struct(callee)) {
       std::string results = temporary("results", emitter_.result_type(callee), call);
@@ -340,7 +383,9 @@ class BodyEmitter {
     } else if (instruction.results.empty()) {
       out_.line(call + ';');
     } else {
-      define(instruction.result(), call);
+      // C++ does not convert the void* that the heap gives.
+      bool needs_cast = callee.linkage == ir::Linkage::External && callee.result_types.front().is_buffer;
+      define(instruction.result(), needs_cast ? fmt::format("({}){}", type_of(instruction.result()), call) : call);
     }
   }
 
@@ -360,8 +405,11 @@ class BodyEmitter {
   Vectors& vectors_;
   ir::FunctionId id_;
   const ir::Function& function_;
+  Nesting nesting_;
   IdVector<ValueId, Variable> variables_;
   BlockWriter out_;
+  std::set<Span> quoted_lines_;
+  Span last_quoted_;
   int64_t widest_access_ = 0;  // in bytes
 };
 

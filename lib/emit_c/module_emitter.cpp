@@ -6,19 +6,14 @@
 #include <algorithm>
 
 #include "function_body.h"
+#include "preamble.h"
 #include "scalyc/interface/c_text.h"
+#include "scalyc/support/text.h"
 
 namespace scalyc::emit_c {
 namespace {
 
 using ir::Linkage;
-
-constexpr std::string_view extern_macro = R"(#ifdef __cplusplus
-#define SCALY_EXTERN extern "C"
-#else
-#define SCALY_EXTERN extern
-#endif
-)";
 
 constexpr std::string_view cold_macro = R"(#if defined(__GNUC__)
 #define SCALY_COLD __attribute__((noinline, cold))
@@ -40,10 +35,16 @@ std::string table_stem(const ir::Table& table) {
   return table.name.empty() ? "scaly_table" : "scaly_table_" + interface::c_identifier(table.name);
 }
 
-std::string table_elements(const ir::Table& table, bool as_bits) {
+bool is_text(const ir::Table& table) {
+  return table.element == ir::Scalar::U8 && table.name.empty() && table.bytes.size() <= interface::longest_literal &&
+         !table.bytes.empty() && table.bytes.find('\0') == table.bytes.size() - 1;
+}
+
+std::string table_initialiser(const ir::Table& table, bool as_bits) {
   constexpr size_t line_width = 100;
-  if (table.size() == 0) return "0";  // C has no empty arrays
-  std::string text;
+  if (table.size() == 0) return "{0}";  // C has no empty arrays
+  if (is_text(table)) return interface::string_literal(table.bytes.c_str());
+  std::string text = "{";
   size_t line_start = 0;
   for (int64_t index = 0; index < table.size(); ++index) {
     if (index == 0 || text.size() - line_start > line_width) {
@@ -54,7 +55,7 @@ std::string table_elements(const ir::Table& table, bool as_bits) {
     text += as_bits ? fmt::format(" {:#x}u /* {} */,", bits, ir::float_value(table.element, bits))
                     : fmt::format(" {},", interface::c_literal(table.element, bits));
   }
-  return text + '\n';
+  return text + "\n}";
 }
 
 }  // namespace
@@ -62,7 +63,7 @@ std::string table_elements(const ir::Table& table, bool as_bits) {
 ModuleEmitter::ModuleEmitter(const ir::Module& module, TranslationUnit& unit, const Options& options)
     : module_(module),
       unit_(unit),
-      sources_(options.sources),
+      options_(options),
       functions_(module.reachable()),
       buffers_(module, functions_),
       vocabulary_(unit, options.dialect),
@@ -93,9 +94,16 @@ std::string ModuleEmitter::function_name(ir::FunctionId id) {
   if (!name.empty()) return name;
   bool is_internal = function.linkage == Linkage::Internal;
   name = is_internal ? unit_.unique_name(function_stem(function)) : function.name;
-  std::string linkage = is_internal ? "" : vocabulary_.helper("SCALY_EXTERN", extern_macro) + ' ';
-  unit_.add(Section::Prototypes, fmt::format("{}{};\n", linkage, signature(id, name, {})));
+  auto provides = [&](const interface::Companion& companion) { return llvm::is_contained(companion.provides, name); };
+  if (llvm::any_of(options_.companions, provides)) return name;
+  if (passes_vectors_by_value(function)) unit_.add(Section::Includes, libmvec_guard(function));
+  unit_.add(Section::Prototypes, fmt::format("{}{};\n", is_internal ? "" : "SCALY_EXTERN ", signature(id, name, {})));
   return name;
+}
+
+const interface::Entry* ModuleEmitter::direct_entry(const ir::Function& function) const {
+  const auto* entry = std::ranges::find(options_.entries, function.name, &interface::Entry::name);
+  return function.linkage == Linkage::Entry && entry != options_.entries.end() && entry->is_direct() ? entry : nullptr;
 }
 
 std::string ModuleEmitter::table_address(ir::TableId id) {
@@ -104,10 +112,9 @@ std::string ModuleEmitter::table_address(ir::TableId id) {
   const ir::Table& table = module_.tables[id];
   bool as_bits = is_written_as_bits(table);
   std::string element = as_bits ? vocabulary_.unsigned_type(table.element) : vocabulary_.type(table.element);
-  std::string elements = table_elements(table, as_bits);
+  std::string elements = table_initialiser(table, as_bits);
   address = unit_.add_named(Section::Tables, table_stem(table), [&](std::string_view name) {
-    return fmt::format("static const {} {}[{}] = {{{}}};\n", element, name, std::max<int64_t>(table.size(), 1),
-                       elements);
+    return fmt::format("static const {} {}[{}] = {};\n", element, name, std::max<int64_t>(table.size(), 1), elements);
   });
   if (as_bits) address = fmt::format("((const {}*)(const void*){})", vocabulary_.type(table.element), address);
   return address;
@@ -117,7 +124,13 @@ std::string ModuleEmitter::variable_type(ir::FunctionId function, ir::ValueId va
   return vocabulary_.type(vectors_->held_type(module_[function].type(value)), !buffers_.is_written(function, value));
 }
 
+bool ModuleEmitter::passes_vectors_by_value(const ir::Function& function) {
+  return function.linkage == Linkage::External &&
+         llvm::any_of(function.result_types, std::mem_fn(&ir::Type::is_vector));
+}
+
 bool ModuleEmitter::returns_struct(const ir::Function& function) {
+  if (passes_vectors_by_value(function)) return false;
   return function.result_types.size() > 1 || llvm::any_of(function.result_types, std::mem_fn(&ir::Type::is_vector));
 }
 
@@ -130,12 +143,18 @@ std::string ModuleEmitter::result_type(const ir::Function& function) {
 
 std::string ModuleEmitter::signature(ir::FunctionId id, std::string_view name, llvm::ArrayRef<std::string> parameters) {
   const ir::Function& function = module_[id];
+  if (const interface::Entry* entry = direct_entry(function)) {
+    for (const interface::Buffer& buffer : llvm::concat<const interface::Buffer>(entry->inputs, entry->outputs))
+      if (buffer.port.is_struct) unit_.add(Section::Types, fmt::format("struct {};\n", buffer.struct_tag()));
+    return direct_signature(*entry, parameters);
+  }
   if (function.linkage == Linkage::Entry)
     return interface::entry_signature(name, function.type(function.parameters()[workspace_position]).scalar);
   std::vector<std::string> declarations;
   for (auto [index, parameter] : llvm::enumerate(function.parameters())) {
     std::string text = variable_type(id, parameter);
-    if (function.type(parameter).is_vector()) text = fmt::format("const {}*", text);
+    if (function.type(parameter).is_vector() && !passes_vectors_by_value(function))
+      text = fmt::format("const {}*", text);
     if (function.type(parameter).is_buffer && function.distinct_buffers)
       text += ' ' + vocabulary_.helper("SCALY_RESTRICT", restrict_macro);
     declarations.push_back(parameters.empty() ? text : fmt::format("{} {}", text, parameters[index]));
@@ -148,8 +167,29 @@ std::string ModuleEmitter::signature(ir::FunctionId id, std::string_view name, l
 
 std::string ModuleEmitter::place_comment(const ir::Instruction& instruction) const {
   Span span = module_.span_of(instruction);
-  if (sources_ == nullptr || !span.file) return "";
-  return fmt::format("/* {} */", interface::comment_text(interface::file_and_line(span, *sources_)));
+  if (options_.sources == nullptr || !span.file) return "";
+  return fmt::format("/* {} */", interface::comment_text(interface::file_and_line(span, *options_.sources)));
+}
+
+Span ModuleEmitter::users_line(const ir::Instruction& instruction) const {
+  if (options_.sources == nullptr) return {};
+  for (ir::LocationId id = instruction.location; id; id = module_.locations[id].caller)
+    if (Span span = module_.locations[id].span; span.file && !(*options_.sources)[span.file].is_standard)
+      return options_.sources->line(span);
+  return {};
+}
+
+std::string ModuleEmitter::line_comment(Span line) const {
+  constexpr size_t shown_characters = 80;
+  std::string text = printable(llvm::StringRef(options_.sources->text(line)).trim(), shown_characters);
+  return fmt::format("/* {} */", interface::comment_text(
+                                     fmt::format("{}: {}", interface::file_and_line(line, *options_.sources), text)));
+}
+
+std::string ModuleEmitter::line_directive(Span line) const {
+  if (!options_.marks_lines) return "";
+  return fmt::format("#line {} {}\n", options_.sources->position(line).line,
+                     interface::string_literal((*options_.sources)[line.file].path));
 }
 
 // A function has no place of its own, so it takes that of its first instruction that has one.

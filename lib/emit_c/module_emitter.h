@@ -26,6 +26,8 @@ class ModuleEmitter {
   Vectors& vectors() { return *vectors_; }
 
   std::string function_name(ir::FunctionId id);
+  // Null unless the function is the entry of an export with run-time sizes.
+  const interface::Entry* direct_entry(const ir::Function& function) const;
   // An expression for the table's address.
   std::string table_address(ir::TableId id);
 
@@ -34,20 +36,28 @@ class ModuleEmitter {
   // A vector wider than the target's has no agreed way to be passed or returned. So vectors go in by address and come
   // out in a struct, as several results do; inlining removes both.
   static bool returns_struct(const ir::Function& function);
+  // Those of libmvec are the exception, and are called only where the target has their registers.
+  static bool passes_vectors_by_value(const ir::Function& function);
   std::string result_type(const ir::Function& function);
 
-  // "/* model.apsi:12 */", or nothing if the place is not known.
-  std::string place_comment(const ir::Instruction& instruction) const;
+  // The line outside the standard library that the instruction comes from, if that is known.
+  Span users_line(const ir::Instruction& instruction) const;
+  // "/* model.apsi:12: let y = 2 * x */"
+  std::string line_comment(Span line) const;
+  // Empty unless the options ask for them.
+  std::string line_directive(Span line) const;
 
  private:
   void add_function(ir::FunctionId id);
   // Takes a name for each parameter, or none for a prototype.
   std::string signature(ir::FunctionId id, std::string_view name, llvm::ArrayRef<std::string> parameters);
+  // "/* model.apsi:12 */", or nothing if the place is not known.
+  std::string place_comment(const ir::Instruction& instruction) const;
   std::string heading_comment(const ir::Function& function) const;
 
   const ir::Module& module_;
   TranslationUnit& unit_;
-  const Sources* sources_;
+  const Options& options_;
   std::vector<ir::FunctionId> functions_;
   BufferFacts buffers_;
   Vocabulary vocabulary_;

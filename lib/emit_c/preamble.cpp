@@ -1,5 +1,6 @@
 #include "preamble.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace scalyc::emit_c {
@@ -54,7 +55,12 @@ constexpr std::string_view compiler_settings = R"(
 #pragma GCC diagnostic ignored "-Wdiv-by-zero"
 #pragma GCC diagnostic ignored "-Wuninitialized"
 #endif
-#if defined(__GNUC__) && !defined(__clang__)
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#elif defined(__GNUC__)
+#pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wbool-compare"
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #pragma GCC diagnostic ignored "-Waggressive-loop-optimizations"
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
@@ -79,6 +85,21 @@ constexpr std::string_view lane_choice = R"(
 #endif
 )";
 
+constexpr std::string_view extern_macro = R"(
+#ifdef __cplusplus
+#define SCALY_EXTERN extern "C"
+#else
+#define SCALY_EXTERN extern
+#endif
+)";
+
+constexpr std::string_view internal_macro = R"(#if defined(__GNUC__)
+#define SCALY_INTERNAL static __attribute__((unused))
+#else
+#define SCALY_INTERNAL static
+#endif
+)";
+
 // The choice is for the whole file, because GCC applies a caller's setting to the functions that it inlines.
 bool allows_contraction(const Variant& variant) {
   bool allows = true;
@@ -95,12 +116,25 @@ bool allows_contraction(const Variant& variant) {
 
 }  // namespace
 
-std::string preamble(llvm::ArrayRef<Variant> variants) {
+std::string preamble(llvm::ArrayRef<Variant> variants, bool has_companions) {
   std::string text(float_guards);
   text += llvm::all_of(variants, allows_contraction) ? contracted_rounding : strict_rounding;
   text += compiler_settings;
   if (variants.size() > 1) text += lane_choice;
+  text += extern_macro;
+  if (has_companions) text += internal_macro;
   return text;
+}
+
+std::string libmvec_guard(const ir::Function& function) {
+  ir::Type type = function.result_types.front();
+  int64_t bytes = type.lanes * ir::size_in_bytes(type.scalar);
+  std::string_view extension = bytes == 64 ? "AVX512F" : bytes == 32 ? "AVX2" : "SSE2";
+  int minor_version = function.name.find("_tan") != std::string::npos ? 35 : 22;
+  return fmt::format(
+      "#if !defined(__x86_64__) || !defined(__{0}__) || !defined(__GLIBC__) || __GLIBC_MINOR__ < {1}\n"
+      "#error \"--vector-libm glibc needs x86-64 with {0}, and glibc 2.{1} or later\"\n#endif\n",
+      extension, minor_version);
 }
 
 }  // namespace scalyc::emit_c

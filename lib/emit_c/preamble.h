@@ -9,6 +9,9 @@
 
 namespace scalyc::emit_c {
 
-std::string preamble(llvm::ArrayRef<Variant> variants);
+std::string preamble(llvm::ArrayRef<Variant> variants, bool has_companions);
+
+// Stops a build that could not call this function of libmvec's.
+std::string libmvec_guard(const ir::Function& function);
 
 }  // namespace scalyc::emit_c

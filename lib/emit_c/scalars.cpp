@@ -198,6 +198,11 @@ std::string scalar_arithmetic(Vocabulary& vocabulary, Op op, Operands operands, 
   return fmt::format("{} {} {}", a.text, infix_operator(op), b.text);
 }
 
+bool is_call_or_element(Op op) {
+  return llvm::is_contained({Op::Load, Op::Sqrt, Op::Bitcast, Op::Overlaps}, op) ||
+         std::ranges::count(helpers, op, &Helper::op) > 0;
+}
+
 std::string element_address(const Operand& buffer, std::string_view index) {
   return index == "0" ? buffer.text : fmt::format("{} + {}", buffer.text, index);
 }

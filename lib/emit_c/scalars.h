@@ -15,6 +15,8 @@ std::string_view infix_operator(ir::Op op);
 // The name of a function.
 std::string square_root(Vocabulary& vocabulary, ir::Type type);
 
+// Whether its expression binds as tightly as a name does.
+bool is_call_or_element(ir::Op op);
 // An expression for an op that ir::is_arithmetic.
 std::string scalar_arithmetic(Vocabulary& vocabulary, ir::Op op, Operands operands, ir::Type result);
 

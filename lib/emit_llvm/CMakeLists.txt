@@ -1,5 +1,3 @@
-include(StaticLLVM)
-
 scalyc_library(emit_llvm scalyc_ir)
 target_link_libraries(scalyc_emit_llvm PUBLIC scalyc_host PRIVATE scalyc_llvm ${CMAKE_DL_LIBS})
 

@@ -10,6 +10,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "linked_c.h"
 #include "machine.h"
 #include "optimise.h"
 #include "stack_usage.h"
@@ -73,7 +74,7 @@ std::string print(const llvm::Module& module) {
 
 }  // namespace
 
-Code compile(const ir::Module& module, const Target& target, passes::Effort effort, Format format,
+Code compile(const ir::Module& module, const Target& target, passes::Effort effort, Format format, const Extras& extras,
              const StageObserver& observer) {
   auto finished = [&](std::string_view stage) {
     if (observer) observer(stage);
@@ -86,14 +87,17 @@ Code compile(const ir::Module& module, const Target& target, passes::Effort effo
   output.setDataLayout(machine->createDataLayout());
   if (!target.is_bare_metal) output.setPICLevel(llvm::PICLevel::BigPIC);
 
-  translate(module, target, effort, output);
+  LinkedC linked(context, extras);
+  translate(module, target, effort, extras.lines, output);
   finished("llvm-translate");
   optimise(output, *machine, effort);
+  linked.add_to(output);  // which Clang has optimised already
   finished("llvm-optimise");
   if (format == Format::LlvmIr) return {print(output)};
   Code code =
       generate(output, *machine,
                format == Format::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile);
+  linked.require_no_error();
   finished("llvm-generate");
   return code;
 }

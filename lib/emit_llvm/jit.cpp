@@ -7,6 +7,7 @@
 #include <llvm/Object/ObjectFile.h>
 
 #include "host.h"
+#include "libraries.h"
 #include "scalyc/support/diagnostics.h"
 
 namespace scalyc::emit_llvm {
@@ -55,6 +56,10 @@ struct LoadedObject::Image {
 LoadedObject::LoadedObject(std::string_view object) : image_(std::make_unique<Image>()) {
   auto file = llvm::object::ObjectFile::createObjectFile({object, "model"});
   if (!file) throw CompilerBug("jit: " + toString(file.takeError()));
+  for (const std::string& symbol : undefined_symbols(object)) {
+    if (host_function(symbol) == nullptr) load_libraries(object);
+    if (host_function(symbol) == nullptr) fail_undefined(symbol);
+  }
   llvm::RuntimeDyld& linker = image_->linker;
   linker.loadObject(**file);
   if (!linker.hasError()) linker.resolveRelocations();

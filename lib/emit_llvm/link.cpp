@@ -1,8 +1,6 @@
 #include "scalyc/emit_llvm/link.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
-#include <gnu/lib-names.h>
 #include <link.h>
 #include <lld/Common/Driver.h>
 #include <llvm/Object/ArchiveWriter.h>
@@ -12,24 +10,25 @@
 
 #include <fstream>
 
+#include "libraries.h"
 #include "scalyc/support/diagnostics.h"
 #include "scalyc/support/files.h"
 #include "standalone_runtime.h"
 
 LLD_HAS_DRIVER(elf)
 
-// For link-time optimisation, which we never ask of it, lld refers to Polly and to every target and assembly parser.
+// For link-time optimisation, which we never ask of it, lld refers to every target. It and Clang refer to Polly.
 // Empty definitions keep those that we have no other use for out of the binary.
 // NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage): LLVM's names
-llvm::PassPluginLibraryInfo getPollyPluginInfo() { return {}; }
+llvm::PassPluginLibraryInfo getPollyPluginInfo() {
+  return {.RegisterPassBuilderCallbacks = [](llvm::PassBuilder&) {}};
+}
 extern "C" {
-#define LLVM_ASM_PARSER(Name) \
-  void LLVMInitialize##Name##AsmParser() {}
-#include <llvm/Config/AsmParsers.def>
 #define OMIT(Name)                           \
   void LLVMInitialize##Name##TargetInfo() {} \
   void LLVMInitialize##Name##Target() {}     \
   void LLVMInitialize##Name##TargetMC() {}   \
+  void LLVMInitialize##Name##AsmParser() {}  \
   void LLVMInitialize##Name##AsmPrinter() {}
 #include "omitted_targets.def"
 #undef OMIT
@@ -62,15 +61,6 @@ class ScratchFolder {
   llvm::SmallString<128> path_;
 };
 
-// Where this process found the library, so that no development package is needed to link against it.
-std::string library_path(const char* name) {
-  std::unique_ptr<void, int (*)(void*)> library(dlopen(name, RTLD_LAZY), dlclose);
-  link_map* map = nullptr;
-  if (!library || dlinfo(library.get(), RTLD_DI_LINKMAP, static_cast<void*>(&map)) != 0)
-    throw FileError(fmt::format("cannot find {}", name));
-  return map->l_name;
-}
-
 // The one that started this process.
 std::string dynamic_linker() {
   std::string path;
@@ -89,9 +79,10 @@ std::string link(std::string_view object, const Target& target, std::vector<std:
   std::string output = scratch.path("output");
   arguments.insert(arguments.begin(), {"ld.lld", "--threads=1", "--gc-sections", "--exclude-libs=ALL", "-znow", "-o",
                                        output, scratch.add("model.o", object)});
-  if (target.shares_host_system)
-    arguments.insert(arguments.end(), {scratch.add("host.a", standalone_runtime()), "--as-needed",
-                                       library_path(LIBM_SO), library_path(LIBC_SO)});
+  if (target.shares_host_system) {
+    arguments.insert(arguments.end(), {scratch.add("host.a", standalone_runtime()), "--as-needed"});
+    llvm::append_range(arguments, load_libraries(object));
+  }
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
@@ -100,6 +91,8 @@ std::string link(std::string_view object, const Target& target, std::vector<std:
   llvm::raw_string_ostream stream(messages);
   if (lld::lldMain(pointers, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0) {
     if (messages.find(output) != std::string::npos) throw FileError(messages);
+    llvm::StringRef undefined = llvm::StringRef(messages).split("undefined symbol: ").second.split('\n').first;
+    if (!undefined.empty()) fail_undefined(undefined);
     throw CompilerBug(messages);
   }
   return read_file(output, UINT64_MAX).value_or("");
@@ -120,7 +113,7 @@ std::string link_shared_library(std::string_view object, const Target& target) {
   if (!llvm::Triple(target.triple).isOSLinux())
     throw TargetError(fmt::format("a shared library is for Linux, not for {}; write an object instead", target.triple));
   // With its default entry, lld would take the start code from the runtime.
-  return link(object, target, {"--shared", "--entry=0"});
+  return link(object, target, {"--shared", "--entry=0", "-Bsymbolic"});
 }
 
 std::string link_executable(std::string_view object, const Target& target) {

@@ -6,6 +6,8 @@
 #include <llvm/CodeGen/TargetRegisterInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
 
 namespace scalyc::emit_llvm {
 namespace {
@@ -28,7 +30,12 @@ void StackUsage::record(const llvm::MachineFunction& function) {
   Function& recorded = functions_[function.getName().str()];
   recorded.is_entry = !function.getFunction().hasLocalLinkage();
   recorded.frame_bytes = frame_bytes(function);
-  // No function's address is ever taken, so to name one is to call it, be it through a register.
+  // Only C has these two. They are listed as callees with no code, which the figure leaves out.
+  if (function.getFrameInfo().hasVarSizedObjects()) recorded.callees.insert("arrays of variable length");
+  for (const llvm::Instruction& instruction : llvm::instructions(function.getFunction()))
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction); call != nullptr && call->isIndirectCall())
+      recorded.callees.insert("calls through pointers");
+  // To name a function counts as a call of it, which may be through a register.
   for (const llvm::MachineBasicBlock& block : function) {
     for (const llvm::MachineInstr& instruction : block.instrs()) {
       for (const llvm::MachineOperand& operand : instruction.operands()) {

@@ -28,7 +28,7 @@ using llvm::Triple;
 const llvm::Target& code_generator(const Triple& triple) {
 #define REGISTER(Name)                                                                                   \
   (LLVMInitialize##Name##TargetInfo(), LLVMInitialize##Name##Target(), LLVMInitialize##Name##TargetMC(), \
-   LLVMInitialize##Name##AsmPrinter())
+   LLVMInitialize##Name##AsmParser(), LLVMInitialize##Name##AsmPrinter())
   if (triple.isX86()) REGISTER(X86);
   if (triple.isAArch64()) REGISTER(AArch64);
   if (triple.isARM() || triple.isThumb()) REGISTER(ARM);
@@ -78,13 +78,31 @@ Target baseline(const Triple& triple) {
   return {.cpu = llvm::ARM::getARMCPUForArch(triple).str()};
 }
 
-// The FPU that usually comes with a 32-bit Arm CPU, or with the architecture if the CPU is generic.
-std::string arm_features(const Triple& triple, llvm::StringRef cpu) {
+// By default, the one that usually comes with a 32-bit Arm CPU, or with the architecture if the CPU is generic.
+llvm::ARM::FPUKind choose_fpu(const Triple& triple, llvm::StringRef cpu, const FloatChoice& floats) {
+  llvm::ARM::FPUKind fpu = floats.fpu.empty()
+                               ? llvm::ARM::getDefaultFPU(cpu, llvm::ARM::parseArch(triple.getArchName()))
+                               : llvm::ARM::parseFPU(floats.fpu);
+  if (!floats.fpu.empty() && fpu == llvm::ARM::FK_INVALID)
+    throw TargetError(fmt::format("unknown FPU '{}'", printable(floats.fpu)));
+  return floats.abi == "soft" ? llvm::ARM::FK_NONE : fpu;
+}
+
+// Gives the features, and makes the triple name the calling convention.
+std::string choose_arm_floats(Triple& triple, llvm::StringRef cpu, const FloatChoice& floats) {
+  llvm::ARM::FPUKind fpu = choose_fpu(triple, cpu, floats);
+  if (floats.abi == "hard" && fpu == llvm::ARM::FK_NONE)
+    throw TargetError("--float-abi hard needs an FPU: name one with --fpu, or a CPU that has one");
+  if (!floats.abi.empty() || (!floats.fpu.empty() && fpu == llvm::ARM::FK_NONE)) {
+    llvm::StringRef environment = triple.getEnvironmentName();
+    environment.consume_back("hf");
+    triple.setEnvironmentName((environment.empty() ? "eabi" : environment.str()) + (floats.abi == "hard" ? "hf" : ""));
+  }
   std::vector<llvm::StringRef> features;
-  llvm::ARM::ArchKind arch = llvm::ARM::parseArch(triple.getArchName());
-  llvm::ARM::getFPUFeatures(llvm::ARM::getDefaultFPU(cpu, arch), features);
+  llvm::ARM::getFPUFeatures(fpu, features);
   // Both vector units flush subnormals to zero, which would change results.
   features.insert(features.end(), {"-neon", "-mve"});
+  if (floats.abi == "soft") features.emplace_back("-fpregs");
   return llvm::join(features, ",");
 }
 
@@ -128,7 +146,7 @@ Target host() {
   return {llvm::sys::getProcessTriple(), llvm::sys::getHostCPUName().str(), llvm::join(features, ",")};
 }
 
-Target select_target(std::string_view cpu, std::string_view triple_name) {
+Target select_target(std::string_view cpu, std::string_view triple_name, const FloatChoice& floats) {
   Triple triple(Triple::normalize(triple_name.empty() ? implied_triple(cpu) : std::string(triple_name)));
   Triple here(llvm::sys::getProcessTriple());
   bool is_native = cpu == "native";
@@ -136,10 +154,15 @@ Target select_target(std::string_view cpu, std::string_view triple_name) {
     throw TargetError(fmt::format("--cpu native is no CPU of the target {}", printable(triple.str())));
 
   Target target = is_native ? host() : cpu == "generic" ? baseline(triple) : Target{.cpu = std::string(cpu)};
-  if (triple.isARM() || triple.isThumb()) target.features = arm_features(triple, target.cpu);
+  if (triple.isARM() || triple.isThumb())
+    target.features = choose_arm_floats(triple, target.cpu, floats);
+  else if (!floats.fpu.empty() || !floats.abi.empty())
+    throw TargetError(fmt::format("--fpu and --float-abi are for 32-bit Arm, not for {}", printable(triple.str())));
   std::set<std::string> features = enabled_features(triple, target);
   target.triple = triple.str();
   target.vector_bytes = vector_bytes(triple, features);
+  if (triple.isX86_64() && triple.isOSGlibc() && !triple.isMusl())
+    target.libmvec_bytes = features.contains("avx2") ? target.vector_bytes : 16;
   target.is_bare_metal = triple.getOS() == Triple::UnknownOS;
   target.shares_host_system = triple.getArch() == here.getArch() && triple.getOS() == here.getOS() &&
                               triple.getEnvironment() == here.getEnvironment();
@@ -147,12 +170,14 @@ Target select_target(std::string_view cpu, std::string_view triple_name) {
   return target;
 }
 
-std::vector<std::string> c_compiler_flags(std::string_view cpu, const Target& target) {
+std::vector<std::string> c_compiler_flags(std::string_view cpu, const Target& target, const FloatChoice& floats) {
   if (cpu == "generic") return {};
   Triple triple(target.triple);
   std::vector<std::string> flags = {fmt::format("-m{}={}", triple.isX86() ? "arch" : "cpu", cpu)};
   if (triple.isThumb()) flags.emplace_back("-mthumb");
-  if (triple.isThumb() && triple.isHardFloatABI()) flags.emplace_back("-mfloat-abi=hard");
+  if (!floats.abi.empty() || (triple.isThumb() && triple.isHardFloatABI()))
+    flags.push_back("-mfloat-abi=" + (floats.abi.empty() ? "hard" : floats.abi));
+  if (!floats.fpu.empty()) flags.push_back("-mfpu=" + floats.fpu);
   return flags;
 }
 

@@ -7,6 +7,7 @@
 
 #include "arithmetic.h"
 #include "declarations.h"
+#include "line_tables.h"
 
 namespace scalyc::emit_llvm {
 namespace {
@@ -25,7 +26,9 @@ class FunctionTranslator {
         arithmetic_(source, builder_),
         values_(source.values.size()) {}
 
-  void run() {
+  void run(ir::FunctionId id, LineTables* lines) {
+    lines_ = lines;
+    if (lines != nullptr) builder_.SetCurrentDebugLocation(lines->enter(id, output_));
     entry_ = new_block("entry");
     builder_.SetInsertPoint(entry_);
     for (auto [parameter, argument] : llvm::zip_equal(source_.parameters(), output_.args()))
@@ -60,6 +63,8 @@ class FunctionTranslator {
     Values arrays;
     for (ir::InstructionId id : source_[region].body) {
       const ir::Instruction& instruction = source_[id];
+      if (llvm::DILocation* place = lines_ != nullptr ? lines_->locate(instruction.location) : nullptr)
+        builder_.SetCurrentDebugLocation(place);
       Values results = emit(instruction, values(instruction.operands));
       define(instruction.results, results);
       if (instruction.op == Op::Alloc) arrays.append(results);
@@ -262,18 +267,22 @@ class FunctionTranslator {
   Declarations& declarations_;
   llvm::IRBuilder<> builder_;
   Arithmetic arithmetic_;
+  LineTables* lines_ = nullptr;
   llvm::BasicBlock* entry_ = nullptr;
   IdVector<ir::ValueId, llvm::Value*> values_;
 };
 
 }  // namespace
 
-void translate(const ir::Module& module, const Target& target, passes::Effort effort, llvm::Module& output) {
+void translate(const ir::Module& module, const Target& target, passes::Effort effort, const Sources* sources,
+               llvm::Module& output) {
   std::vector<ir::FunctionId> functions = module.reachable();
   Declarations declarations(module, functions, target, effort, output);
+  auto lines = sources != nullptr ? std::make_unique<LineTables>(module, *sources, output) : nullptr;
   for (ir::FunctionId id : functions)
     if (module[id].linkage != ir::Linkage::External)
-      FunctionTranslator(module[id], *declarations.function(id), declarations).run();
+      FunctionTranslator(module[id], *declarations.function(id), declarations).run(id, lines.get());
+  if (lines) lines->finish();
 
   std::string problems;
   llvm::raw_string_ostream stream(problems);

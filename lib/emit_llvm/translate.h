@@ -11,6 +11,8 @@ class Module;
 namespace scalyc::emit_llvm {
 
 // Adds the reachable functions to `output`, which has its data layout already, and verifies it.
-void translate(const ir::Module& module, const Target& target, passes::Effort effort, llvm::Module& output);
+// With sources, it adds line tables.
+void translate(const ir::Module& module, const Target& target, passes::Effort effort, const Sources* sources,
+               llvm::Module& output);
 
 }  // namespace scalyc::emit_llvm

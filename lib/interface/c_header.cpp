@@ -8,8 +8,10 @@
 
 #include <cmath>
 
-#include "c_buffer.h"
+#include "casadi.h"
+#include "entry_declarations.h"
 #include "scalyc/interface/c_text.h"
+#include "scalyc/support/files.h"
 #include "statuses.h"
 
 namespace scalyc::interface {
@@ -33,51 +35,22 @@ std::string describe_frame(const Frame& frame) {
 }
 
 std::string size_macros(const Entry& entry, const CompiledExport& compiled) {
+  std::string frame = fmt::format("#define {}_FRAME_BYTES {} /* {} */\n", entry.name, compiled.frame.bytes,
+                                  describe_frame(compiled.frame));
+  if (entry.is_direct()) return frame;
   std::string unit = ir::is_float(entry.element) ? fmt::format("{}s", c_type(entry.element)) : "bytes, aligned to 8";
   return fmt::format(
       "#define {0}_SZ_ARG {1}\n"
       "#define {0}_SZ_RES {2}\n"
       "#define {0}_SZ_IW 0\n"
-      "#define {0}_SZ_W {3} /* {4}; w may be null if this is 0 */\n"
-      "#define {0}_FRAME_BYTES {5} /* {6} */\n",
+      "#define {0}_SZ_W {3} /* {4}; w may be null if this is 0 */\n{5}",
       entry.name, entry.inputs.size(), entry.outputs.size(),
-      llvm::divideCeil(compiled.workspace_bytes, ir::size_in_bytes(entry.element)), unit, compiled.frame.bytes,
-      describe_frame(compiled.frame));
+      llvm::divideCeil(compiled.workspace_bytes, ir::size_in_bytes(entry.element)), unit, frame);
 }
 
-std::string buffer_types(const Entry& entry) {
-  std::string text;
-  for (auto [index, buffer] : llvm::enumerate(entry.inputs))
-    text += declare_buffer(buffer, fmt::format("arg[{}]", index));
-  for (auto [index, buffer] : llvm::enumerate(entry.outputs))
-    text += declare_buffer(buffer, fmt::format("res[{}]", index));
-  return text + storage_struct(entry.name + "_workspace_t",
-                               ir::is_float(entry.element) ? c_type(entry.element) : "unsigned char",
-                               fmt::format("{0}_SZ_W > 0 ? {0}_SZ_W : 1", entry.name));
-}
-
-// Its variables begin with scaly_, because a model's own names may be keywords or macros.
-std::string call_function(const Entry& entry) {
-  std::string parameters;
-  auto pass = [&](llvm::ArrayRef<Buffer> buffers, std::string_view qualifier, std::string_view direction) {
-    std::vector<std::string> pointers;
-    for (const Buffer& buffer : buffers) {
-      std::string name = fmt::format("scaly_{}_{}", direction, buffer.name);
-      parameters += fmt::format("{}{}* {}, ", qualifier, buffer.type(), name);
-      pointers.push_back(fmt::format("{0} ? {0}->data : NULL", name));
-    }
-    if (pointers.empty()) pointers.emplace_back("NULL");
-    return fmt::to_string(fmt::join(pointers, ", "));
-  };
-  std::string inputs = pass(entry.inputs, "const ", "in");
-  std::string outputs = pass(entry.outputs, "", "out");
-  return fmt::format(
-      "static inline int {0}_call({1}{0}_workspace_t* scaly_workspace) {{\n"
-      "  const {2}* scaly_arg[] = {{{3}}};\n"
-      "  {2}* scaly_res[] = {{{4}}};\n"
-      "  return {0}(scaly_arg, scaly_res, NULL, scaly_workspace ? scaly_workspace->data : NULL, 0);\n"
-      "}}\n",
-      entry.name, parameters, c_pointee(entry.element), inputs, outputs);
+std::string with_c_linkage(std::string_view declarations) {
+  return fmt::format("\n#ifdef __cplusplus\nextern \"C\" {{\n#endif\n{}\n#ifdef __cplusplus\n}}\n#endif\n",
+                     declarations);
 }
 
 std::string constant_value(const ir::ExportedConstant& constant) {
@@ -111,13 +84,15 @@ std::string c_header(const Interface& interface, llvm::ArrayRef<CompiledExport> 
                      const Sources& sources, const Recipe& recipe) {
   std::string body = "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n\n";
   body += fmt::format("#ifndef SCALY_STATUS_KIND\n{}#endif\n\n{}", status_macros(), alignment_macro);
-  body += "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
-  for (auto [entry, facts] : llvm::zip_equal(interface.entries, compiled)) {
-    body += fmt::format("\n{};\n{}\n{}\n{}\n{}", entry_signature(entry.name, entry.element), size_macros(entry, facts),
-                        buffer_types(entry), call_function(entry),
-                        error_message_function(entry.name, facts.failures, module, sources));
-  }
-  body += "\n#ifdef __cplusplus\n}\n#endif\n";
+  bool is_cpp = interface.style.language == Language::Cpp;
+  std::string entries;
+  for (auto [entry, facts] : llvm::zip_equal(interface.entries, compiled))
+    entries += fmt::format("\n{}\n{}\n{}", size_macros(entry, facts),
+                           error_message_function(entry, facts.failures, module, sources),
+                           is_cpp ? declare_in_cpp(entry) : declare_in_c(entry));
+  body += is_cpp ? fmt::format("\n{}{}", *embedded_file("cpp/buffer.hpp"), entries) : with_c_linkage(entries);
+  if (interface.style.has_casadi_queries)
+    body += with_c_linkage(declare_casadi_queries(interface, recipe.is_for_source()));
   // These come last, so that a macro with a short name cannot rewrite the declarations.
   body += constant_macros(interface.constants);
   // Two models may have one file name, so the guard is made from the contents.

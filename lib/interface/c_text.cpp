@@ -79,9 +79,8 @@ std::string comment_text(std::string_view text) {
 }
 
 std::string string_literal(std::string_view text) {
-  constexpr size_t longest_in_c99 = 4095;
   std::string literal = "\"";
-  for (char byte : text.substr(0, longest_in_c99)) {
+  for (char byte : text.substr(0, longest_literal)) {
     if (byte == '"' || byte == '\\' || byte == '?') literal += '\\';
     // An octal escape ends after three digits, whereas a hexadecimal one would take in what follows.
     literal += llvm::isPrint(byte) ? std::string(1, byte) : fmt::format("\\{:03o}", static_cast<uint8_t>(byte));

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 
+#include "casadi.h"
 #include "scalyc/interface/c_text.h"
 #include "suffixes.h"
 
@@ -15,7 +16,13 @@ namespace {
 // The names that a header declares, each with the place in the model that it comes from.
 class Declarations {
  public:
+  explicit Declarations(const Style& style) {
+    if (style.language == Language::Cpp) kept_ = {"scaly", "Buffer", "ColumnMajorBuffer"};
+    if (style.has_casadi_queries) kept_.insert("casadi_int");
+  }
+
   void add(const std::string& name, Span span) {
+    if (kept_.contains(name)) throw needs_prefix(span, fmt::format("the header has its own '{}'", name));
     if (is_reserved(name))
       throw needs_prefix(span, fmt::format("'{}' is a keyword or a library name in C or C++", name));
     if (name.starts_with("scaly_") || name.starts_with("SCALY_"))
@@ -33,6 +40,7 @@ class Declarations {
   }
 
  private:
+  llvm::StringSet<> kept_;
   llvm::StringMap<Span> origins_;
 };
 
@@ -48,6 +56,10 @@ std::vector<std::string_view> suffixes_of(const ir::Port& port) {
   return suffixes;
 }
 
+bool have_one_layout(const ir::Port& a, const ir::Port& b) {
+  return a.element == b.element && a.leaves == b.leaves && a.column_major == b.column_major && a.pattern == b.pattern;
+}
+
 // Names one export. A buffer or a field that clashes with something else of that export gives way, by taking
 // underscores; a clash between exports is left for the user to settle.
 class EntryNamer {
@@ -55,12 +67,18 @@ class EntryNamer {
   EntryNamer(const ir::Export& exported, std::string name, Declarations& declarations)
       : export_(exported), name_(std::move(name)), declarations_(declarations) {}
 
-  Entry run() {
+  Entry run(const Style& style) {
     for (std::string_view suffix : entry_suffixes) declare(name_ + std::string(suffix));
-    Entry entry{.name = name_, .element = export_.common_element()};
+    if (style.has_casadi_queries)
+      for (std::string_view suffix : casadi_suffixes) declare(name_ + std::string(suffix));
+    Entry entry{.name = name_, .element = export_.common_element(), .size_names = export_.size_names};
     for (const ir::Port& port : export_.inputs) entry.inputs.push_back(name_buffer(port, export_.outputs, "_in"));
     for (const ir::Port& port : export_.outputs) entry.outputs.push_back(name_buffer(port, export_.inputs, "_out"));
     for (Buffer& buffer : llvm::concat<Buffer>(entry.inputs, entry.outputs)) name_offsets(buffer);
+    for (Buffer& output : entry.outputs)
+      for (const Buffer& input : entry.inputs)
+        if (input.port.name == output.port.name && have_one_layout(input.port, output.port))
+          output.input_type = input.type();
     return entry;
   }
 
@@ -107,12 +125,14 @@ class EntryNamer {
 
 }  // namespace
 
-Interface describe(const ir::Module& module, std::string_view prefix) {
-  auto c_name = [&](const std::string& name) { return c_identifier(std::string(prefix) + name); };
-  Interface interface;
-  Declarations declarations;
-  for (const ir::Export& exported : module.exports)
-    interface.entries.push_back(EntryNamer(exported, c_name(exported.name), declarations).run());
+Interface describe(const ir::Module& module, const Style& style) {
+  auto c_name = [&](const std::string& name) { return c_identifier(style.prefix + name); };
+  Interface interface{style};
+  Declarations declarations(style);
+  for (const ir::Export& exported : module.exports) {
+    if (style.has_casadi_queries) require_fit_for_casadi(exported);
+    interface.entries.push_back(EntryNamer(exported, c_name(exported.name), declarations).run(style));
+  }
   for (ir::ExportedConstant constant : module.constants) {
     constant.name = c_name(constant.name);
     if (constant.name == "data")

@@ -19,6 +19,9 @@ template this thread_local throw true try typedef typeid typename typeof typeof_
 virtual void volatile wchar_t while xor xor_eq
 )";
 
+// The C library's macros and types that a variable's name could be.
+constexpr llvm::StringRef library_words = "complex errno imaginary noreturn size_t stderr stdin stdout";
+
 // Each is taken with the suffixes f and l as well.
 constexpr llvm::StringRef maths_functions = R"(
 acos acosh asin asinh atan atan2 atanh cabs cacos cacosh carg casin casinh catan catanh cbrt ccos ccosh ceil cexp cimag
@@ -61,25 +64,33 @@ constexpr llvm::StringRef families =
     "^(_[_A-Z].*|u?int(_least|_fast)?([0-9]+|max|ptr)_t|U?INT(_LEAST|_FAST)?([0-9]+|MAX|PTR)_(MIN|MAX|C|WIDTH)|"
     "([SUW]?CHAR|U?SHRT|[UW]?INT|U?L?LONG|SIZE|PTRDIFF)_(MIN|MAX|BIT)|(FLT|L?DBL)_[A-Z_0-9]+|M_(E|PI|PI_[24]|SQRT2))$";
 
-llvm::StringSet<> listed_names() {
-  llvm::StringSet<> names;
-  auto add = [&](llvm::StringRef list, llvm::StringRef suffix) {
-    llvm::SmallVector<llvm::StringRef> words;
-    llvm::SplitString(list, words);
-    for (llvm::StringRef word : words) names.insert((word + suffix).str());
-  };
-  add(keywords, "");
-  add(library_names, "");
-  for (llvm::StringRef suffix : {"", "f", "l"}) add(maths_functions, suffix);
-  return names;
+void add_words(llvm::StringSet<>& names, llvm::StringRef list, llvm::StringRef suffix = "") {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(list, words);
+  for (llvm::StringRef word : words) names.insert((word + suffix).str());
 }
 
 }  // namespace
 
-bool is_reserved(std::string_view name) {
-  static const llvm::StringSet<> listed = listed_names();
+bool is_keyword(std::string_view name) {
+  static const llvm::StringSet<> listed = [] {
+    llvm::StringSet<> names;
+    add_words(names, keywords);
+    add_words(names, library_words);
+    return names;
+  }();
   static const llvm::Regex family(families);
   return listed.contains(name) || family.match(name);
+}
+
+bool is_reserved(std::string_view name) {
+  static const llvm::StringSet<> listed = [] {
+    llvm::StringSet<> names;
+    add_words(names, library_names);
+    for (llvm::StringRef suffix : {"", "f", "l"}) add_words(names, maths_functions, suffix);
+    return names;
+  }();
+  return listed.contains(name) || is_keyword(name);
 }
 
 }  // namespace scalyc::interface

@@ -55,18 +55,25 @@ std::string status_macros() {
          "#define SCALY_STATUS_KIND(status) ((status) & 0xff)\n";
 }
 
-std::string error_message_function(std::string_view entry, llvm::ArrayRef<ir::FailureId> failures,
-                                   const ir::Module& module, const Sources& sources) {
-  std::string cases;
-  auto add_case = [&](std::string_view label, std::string_view message) {
-    cases += fmt::format("    case {}: return {};\n", label, string_literal(message));
-  };
+std::map<int32_t, std::string> status_messages(const Entry& entry, llvm::ArrayRef<ir::FailureId> failures,
+                                               const ir::Module& module, const Sources& sources) {
+  std::map<int32_t, std::string> messages;
   for (const StatusName& name : statuses)
-    if (name.status <= Status::Overlap) add_case(name.macro, name.meaning);
-  std::map<int32_t, ir::FailureId> by_status;  // statuses repeat once their numbers run out
-  for (ir::FailureId failure : failures) by_status.emplace(module.status_of(failure), failure);
-  for (auto [status, failure] : by_status)
-    add_case(fmt::format("{:#x}", status), message_of(module.failures[failure], sources));
+    if (name.status != Status::Success && name.status <= Status::Overlap)
+      messages.emplace(static_cast<int32_t>(name.status), name.meaning);
+  if (entry.is_direct())
+    messages.emplace(static_cast<int32_t>(Status::Shape), "ShapeError: a size is negative or too large");
+  // Statuses repeat once their numbers run out.
+  for (ir::FailureId failure : failures)
+    messages.emplace(module.status_of(failure), message_of(module.failures[failure], sources));
+  return messages;
+}
+
+std::string error_message_function(const Entry& entry, llvm::ArrayRef<ir::FailureId> failures, const ir::Module& module,
+                                   const Sources& sources) {
+  std::string cases = "    case SCALY_SUCCESS: return \"success\";\n";
+  for (const auto& [status, message] : status_messages(entry, failures, module, sources))
+    cases += fmt::format("    case {:#x}: return {};\n", status, string_literal(message));
   return fmt::format(
       "static inline const char* {}_error_message(int scaly_status) {{\n"
       "  switch (scaly_status) {{\n"
@@ -74,7 +81,7 @@ std::string error_message_function(std::string_view entry, llvm::ArrayRef<ir::Fa
       "    default: return \"unknown status\";\n"
       "  }}\n"
       "}}\n",
-      entry, cases);
+      entry.name, cases);
 }
 
 }  // namespace scalyc::interface

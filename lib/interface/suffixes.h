@@ -11,6 +11,9 @@ namespace scalyc::interface {
 constexpr auto entry_suffixes = std::to_array<std::string_view>(
     {"", "_SZ_ARG", "_SZ_RES", "_SZ_IW", "_SZ_W", "_FRAME_BYTES", "_workspace_t", "_call", "_error_message"});
 
+constexpr auto casadi_suffixes = std::to_array<std::string_view>(
+    {"_n_in", "_n_out", "_name_in", "_name_out", "_sparsity_in", "_sparsity_out", "_work", "_checkout", "_release"});
+
 constexpr std::string_view column_major_suffix = "_COLUMN_MAJOR";
 constexpr std::string_view sparse_shape_suffix = "_shape";
 constexpr auto sparse_size_suffixes =

@@ -41,7 +41,9 @@ ValueId call_host(Builder& builder, Host function, ValueSpan arguments) {
   llvm::SmallVector<Type> parameters;
   for (ValueId argument : arguments) parameters.push_back(builder.type(argument));
   llvm::ArrayRef<Type> results = host.result ? llvm::ArrayRef(*host.result) : llvm::ArrayRef<Type>();
-  Values values = builder.call(builder.module().external(host.name, parameters, results), arguments);
+  FunctionId callee = builder.module().external(host.name, parameters, results);
+  if (is_print(function)) builder.module()[callee].only_reads.assign(arguments.size(), true);
+  Values values = builder.call(callee, arguments);
   return values.empty() ? ValueId() : values[0];
 }
 

@@ -4,6 +4,7 @@
 #include "host.h"
 #include "port_sizes.h"
 #include "scalyc/ir/host.h"
+#include "scalyc/support/limits.h"
 
 namespace scalyc::passes {
 
@@ -103,11 +104,9 @@ class ExportEntry {
       for (const Extent& extent : port.extents)
         if (ValueId length = compute(builder_, extent, sizes_); !llvm::is_contained(lengths, length))
           lengths.push_back(length);
-    const Function& body = builder_.module()[export_.function];
-    Range assumed = body[body.parameters().front()].range;
     for (ValueId length : lengths)
-      refuse_if(builder_.either(builder_.less(length, builder_.integer(assumed.low)),
-                                builder_.less(builder_.integer(assumed.high), length)),
+      refuse_if(builder_.either(builder_.less(length, builder_.integer(0)),
+                                builder_.less(builder_.integer(limits::named_size), length)),
                 Status::Shape);
   }
 

@@ -99,6 +99,7 @@ class CheckLowerer : public transform::Rewriter {
 void lower_checks(Module& module, const Options& options) {
   FunctionSet failing =
       with_callers(module, [](FunctionId, const Instruction& instruction) { return instruction.op == Op::Check; });
+  for (Export& exported : module.exports) exported.failures = module.failures_of(exported.function);
   FunctionSet silent = used_by_exports(module);
   std::vector<FunctionId> functions = bodies(module);
   std::erase_if(functions, [&](FunctionId id) { return !failing.contains(id); });

@@ -90,8 +90,8 @@ class WorkspacePlanner : public ContextRewriter {
 class HeapPlanner : public ContextRewriter {
  public:
   HeapPlanner(const Function& from, Builder& into, const FunctionSet& takers, const Allocations& moved,
-              const Lifetimes& lifetimes)
-      : ContextRewriter(from, into, takers), moved_(moved), lifetimes_(lifetimes) {}
+              const Lifetimes& lifetimes, std::map<Span, FailureId>& failures)
+      : ContextRewriter(from, into, takers), moved_(moved), lifetimes_(lifetimes), failures_(failures) {}
 
  private:
   ValueId make_context() override {
@@ -117,8 +117,10 @@ class HeapPlanner : public ContextRewriter {
     ValueId block = call_host(builder, Host::Allocate,
                               {context, map(alloc.operands[0]), builder.integer(size_in_bytes(type.scalar))});
     Module& module = builder.module();
-    builder.check(builder.invert(builder.emit(Op::IsNull, Scalar::Bool, {block})),
-                  [&] { return module.failures.add(out_of_memory(module.span_of(alloc))); });
+    builder.check(builder.invert(builder.emit(Op::IsNull, Scalar::Bool, {block})), [&] {
+      FailureId& failure = failures_[module.span_of(alloc)];
+      return failure ? failure : failure = module.failures.add(out_of_memory(module.span_of(alloc)));
+    });
     bind(alloc.result(), builder.emit(Op::Reinterpret, type, {block}));
   }
 
@@ -145,6 +147,7 @@ class HeapPlanner : public ContextRewriter {
 
   const Allocations& moved_;
   const Lifetimes& lifetimes_;
+  std::map<Span, FailureId>& failures_;
   llvm::DenseMap<RegionId, ValueId> marks_;
 };
 
@@ -204,9 +207,13 @@ void plan_heaps(Module& module, const Options& options) {
             llvm::any_of(instruction.results, [&](ValueId result) { return module[id].type(result).is_buffer; }));
   });
   std::vector<std::pair<FunctionId, Function>> planned;
+  // The variants of C source share these, so that their statuses agree.
+  std::map<Span, FailureId> failures;
+  for (auto [index, failure] : llvm::enumerate(module.failures))
+    if (failure.kind == ErrorKind::Memory) failures[failure.span] = FailureId(index);
   for (const auto& [id, own] : lifetimes)
     if (takers.contains(id))
-      planned.emplace_back(id, transform::rebuilt<HeapPlanner>(module, module[id], takers, moved, own));
+      planned.emplace_back(id, transform::rebuilt<HeapPlanner>(module, module[id], takers, moved, own, failures));
   for (auto& [id, function] : planned) module[id] = std::move(function);
 }
 

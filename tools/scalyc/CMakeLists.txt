@@ -9,3 +9,12 @@ add_custom_command(TARGET scalyc POST_BUILD
 include(GNUInstallDirs)
 install(TARGETS scalyc)
 install(FILES "$<TARGET_FILE_DIR:scalyc>/apsic" TYPE BIN)
+
+# The build folder is laid out like an installation, so that find_package works with either.
+include(CMakePackageConfigHelpers)
+set(package "${PROJECT_BINARY_DIR}/share/cmake/scalyc")
+foreach(name scalycConfig.cmake scalycToolchain.cmake)
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/package/${name}" "${package}/${name}" COPYONLY)
+endforeach()
+write_basic_package_version_file("${package}/scalycConfigVersion.cmake" COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(DIRECTORY "${package}" DESTINATION share/cmake)

@@ -1,3 +1,4 @@
+#include "scalyc/driver/outputs.h"
 #include "verbs.h"
 
 namespace scalyc::tool {
@@ -5,11 +6,11 @@ namespace scalyc::tool {
 Exit show_assembly(const Command& command) {
   driver::Compilation compilation(command.options);
   compilation.check_for_display();
-  compilation.describe_interface();
+  interface::Interface interface = compilation.describe_interface();
   compilation.optimise();
   compilation.lower();
   compilation.accept();
-  print(compilation.generate(emit_llvm::Format::Assembly).bytes);
+  print(driver::make_listing(compilation, interface, emit_llvm::Format::Assembly));
   return Exit::Success;
 }
 

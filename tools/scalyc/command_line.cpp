@@ -49,8 +49,9 @@ void add_model_options(CLI::App& verb, check::Options& model) {
              "What Float means");
   verb.add_flag("--fma", model.contract, "Let a product and a sum round once");
   verb.add_flag("--fast", model.fast, "Reassociate, and drop the index and overflow checks");
+  verb.add_flag("--blas", model.blas, "Call CBLAS for large matrix products");
   add_list(verb, "-D", model.definitions, "NAME=VALUE", "Replace the value of a top-level let");
-  add_list(verb, "-I", model.import_folders, "DIR", "Look for imports here too");
+  add_list(verb, "-I", model.import_folders, "DIR", "Look for imports and C headers here too");
   add_count(verb, "--max-constant-steps", model.max_constant_steps, "The steps that one constant may take");
 }
 
@@ -60,24 +61,54 @@ void add_code_options(CLI::App& verb, Options& options) {
       ->type_name("NAME");
   verb.add_option("--target", options.triple, "An LLVM triple, if not the one that the CPU implies")
       ->type_name("TRIPLE");
+  verb.add_option("--fpu", options.floats.fpu, "On 32-bit Arm, GCC's name for it, if not the CPU's usual one")
+      ->type_name("NAME");
+  add_choice(verb, "--float-abi", options.floats.abi, {{"soft", "soft"}, {"softfp", "softfp"}, {"hard", "hard"}},
+             "On 32-bit Arm, as for GCC");
   add_choice(verb, "-O", options.effort, {{"0", None}, {"1", Speed}, {"2", Speed}, {"3", Speed}, {"s", Size}},
              "Optimise not at all, for speed (the default), or for size (the default on bare metal)");
   add_choice(verb, "--lanes", options.lanes,
              {{"auto", std::nullopt}, {"1", 1}, {"2", 2}, {"4", 4}, {"8", 8}, {"16", 16}},
              "The iterations that a loop takes at once");
   add_count(verb, "--frame-budget", options.frame_budget, "Bytes of arrays on the stack: 65536, or 1024 on bare metal");
+  verb.add_flag("--reciprocal", options.takes_reciprocals, "In a loop, multiply by 1 / y if y does not change");
+  add_choice(verb, "--vector-libm", options.libm,
+             {{"builtin", passes::Libm::Builtin}, {"none", passes::Libm::Scalar}, {"glibc", passes::Libm::Glibc}},
+             "Maths functions of our own, from the target's libm, or also from libmvec");
+  verb.add_flag("-g", options.has_line_tables, "Add line tables for the model's source");
 }
 
-std::string check_prefix(const std::string& prefix) {
-  bool is_identifier = llvm::all_of(prefix, [](char c) { return llvm::isAlnum(c) || c == '_'; }) &&
-                       (prefix.empty() || !llvm::isDigit(prefix.front()));
-  return is_identifier ? "" : fmt::format("'{}' cannot begin a name in C", prefix);
+std::string check_name(const std::string& name) {
+  bool is_identifier = llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }) &&
+                       (name.empty() || !llvm::isDigit(name.front()));
+  return is_identifier ? "" : fmt::format("'{}' cannot begin a name in C", name);
 }
 
 void add_interface_options(CLI::App& verb, Options& options) {
-  verb.add_option("--prefix", options.prefix, "Put this before every exported name")
-      ->check(check_prefix)
+  using enum interface::Language;
+  add_choice(verb, "--lang", options.style.language, {{"c", C}, {"cpp", Cpp}, {"python", Python}},
+             "A header for C or C++, or a NumPy module beside a .so");
+  verb.add_flag("--casadi", options.style.has_casadi_queries, "Add the queries that CasADi and acados call");
+  verb.add_option("--prefix", options.style.prefix, "Put this before every exported name")
+      ->check(check_name)
       ->type_name("P");
+  verb.add_option("--printf", options.printf_name, "The function that an export's prints call, or none")
+      ->check(check_name)
+      ->type_name("NAME");
+}
+
+// The library takes no long name with one dash, so -MD becomes --MD, and -MFx.d becomes --MF=x.d.
+void respell_depfile_option(std::string& word) {
+  if (word.size() < 3 || !word.starts_with("-M")) return;
+  if (word.size() > 3) word.insert(3, "=");
+  word.insert(0, "-");
+}
+
+void add_depfile_options(CLI::App& verb, driver::DepfileOptions& depfile) {
+  verb.add_flag("--MD", depfile.is_wanted, "Write a depfile that names every file read. These four also take one dash");
+  verb.add_option("--MF", depfile.path, "Write it here, and not beside the output")->type_name("FILE");
+  add_list(verb, "--MT", depfile.targets, "TARGET", "Its rule's target, in place of the output");
+  verb.add_flag("--MP", depfile.has_phony_targets, "Give each import an empty rule, in case it is removed");
 }
 
 bool terminal_wants_color() {
@@ -117,6 +148,7 @@ class Parser {
     std::vector<std::string> words(all_words.begin(), dashes);
     if (words.empty()) throw UsageError("no model was given; `scalyc --help` lists what it can do");
     if (!begins_with_verb(words.front())) words.insert(words.begin(), "build");
+    if (words.front() == "build") llvm::for_each(words, respell_depfile_option);
     if (dashes != all_words.end()) {
       if (words.front() != "run") throw UsageError("only `run` takes arguments after --");
       command_.program_arguments.assign(dashes + 1, all_words.end());
@@ -193,6 +225,7 @@ class Parser {
     add_choice(building, "--dialect", command_.options.dialect,
                {{"gnu", emit_c::Dialect::Gnu}, {"c", emit_c::Dialect::C}},
                "C with the vectors of GCC and Clang, or plain C99");
+    add_depfile_options(building, command_.depfile);
 
     add_file(add_running_verb("run", run, "Run a program, whose own arguments follow --"));
     add_file(add_running_verb("test", test, "Run a file's test blocks"));

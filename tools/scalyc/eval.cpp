@@ -17,6 +17,15 @@ std::string read_input(const std::string& path) {
   return std::move(*text);
 }
 
+std::vector<ir::Port> with_sizes(std::vector<ir::Port> ports, llvm::ArrayRef<int64_t> sizes) {
+  for (ir::Port& port : ports) {
+    port = port.with_sizes(sizes);
+    if (llvm::any_of(port.leaves.front().shape, [](int64_t size) { return size < 0; }))
+      throw driver::UsageError(fmt::format("for inputs of these shapes, a size of {} would be negative", port.name));
+  }
+  return ports;
+}
+
 }  // namespace
 
 Exit eval(const Command& command) {
@@ -27,19 +36,25 @@ Exit eval(const Command& command) {
     throw driver::UsageError(
         fmt::format("eval calls one export, not {}: write {}:NAME", exports.size(), command.options.path));
 
-  std::vector<driver::PortData> inputs = driver::read_ports(exports.front().inputs, read_input(command.input_file));
+  std::string json = read_input(command.input_file);
+  driver::ExportCall call{driver::read_sizes(exports.front(), json)};
+  std::vector<ir::Port> input_ports = with_sizes(exports.front().inputs, call.sizes);
+  std::vector<ir::Port> output_ports = with_sizes(exports.front().outputs, call.sizes);
+  std::vector<driver::PortData> inputs = driver::read_ports(input_ports, json);
   std::vector<driver::PortData> outputs;
-  std::ranges::transform(exports.front().outputs, std::back_inserter(outputs), driver::zeros_for);
-  std::vector<void*> buffers;
-  for (driver::PortData& data : llvm::concat<driver::PortData>(inputs, outputs)) buffers.push_back(data.data());
+  std::ranges::transform(output_ports, std::back_inserter(outputs), driver::zeros_for);
+  for (driver::PortData& data : llvm::concat<driver::PortData>(inputs, outputs)) call.buffers.push_back(data.data());
 
-  std::optional<emit_llvm::LoadedObject> code;
-  if (command.engine == driver::Engine::Native) code.emplace(compilation.compile_to_run());
-  compilation.accept();
-  bool has_succeeded =
-      code ? driver::run_export(compilation, *code, buffers) : driver::interpret_export(compilation, buffers);
-  if (has_succeeded) print(driver::print_ports(exports.front().outputs, outputs));
-  return exit_for(has_succeeded);
+  auto* call_export = command.engine == driver::Engine::Native ? driver::run_export : driver::interpret_export;
+  if (!call_export(compilation, call)) return Exit::WrongModel;
+  // What it wrote to a parameter is an output too, unless a result has that name.
+  for (auto [port, data] : llvm::zip_equal(input_ports, inputs)) {
+    if (!port.is_written || exports.front().is_state(port)) continue;
+    output_ports.push_back(port);
+    outputs.push_back(data);
+  }
+  print(driver::print_ports(output_ports, outputs));
+  return Exit::Success;
 }
 
 }  // namespace scalyc::tool

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "scalyc/driver/outputs.h"
 #include "scalyc/ir/text.h"
 #include "verbs.h"
 
@@ -24,14 +25,14 @@ Exit show_ir(const Command& command) {
     if (pass == command.after_pass && std::exchange(awaits_pass, false)) print(ir::print(module));
   });
   compilation.check_for_display();
-  compilation.describe_interface();
+  interface::Interface interface = compilation.describe_interface();
   compilation.optimise();
   compilation.lower();
   compilation.accept();
 
   if (awaits_pass) throw driver::UsageError(fmt::format("'{}' does not run with these options", command.after_pass));
   if (command.shows_llvm) {
-    print(compilation.generate(emit_llvm::Format::LlvmIr).bytes);
+    print(driver::make_listing(compilation, interface, emit_llvm::Format::LlvmIr));
   } else if (command.after_pass.empty()) {
     print(ir::print(compilation.module()));
   }

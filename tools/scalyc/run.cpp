@@ -32,6 +32,7 @@ Exit run(const Command& command) {
 
   driver::Compilation compilation(command.options);
   compilation.check(check::Goal::Program);
+  compilation.require_interpretable();
   compilation.accept();
   return exit_for(driver::interpret_program(compilation, 0));
 }

@@ -11,6 +11,7 @@ Exit test(const Command& command) {
   const std::vector<ir::Program>& tests = compilation.module().programs;
   std::optional<emit_llvm::LoadedObject> code;
   if (command.engine == driver::Engine::Native && !tests.empty()) code.emplace(compilation.compile_to_run());
+  if (command.engine == driver::Engine::Interpreter) compilation.require_interpretable();
   compilation.accept();
 
   size_t failed = 0;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "scalyc/driver/depfile.h"
 #include "scalyc/driver/execute.h"
 #include "scalyc/driver/options.h"
 
@@ -19,6 +20,7 @@ struct Command {
   driver::Options options;
   std::string output;
   bool is_executable = false;
+  driver::DepfileOptions depfile;
   driver::Engine engine = driver::Engine::Native;
   std::vector<const char*> program_arguments;
   std::string input_file;  // empty for standard input

@@ -12,6 +12,7 @@
 namespace scalyc::check {
 
 class CReader;
+struct CFile;
 
 enum class Goal : uint8_t {
   Library,   // the module gets the exports

@@ -9,6 +9,7 @@
 #include "scalyc/driver/options.h"
 #include "scalyc/driver/pipeline.h"
 #include "scalyc/emit_llvm/compile.h"
+#include "scalyc/import_c/importer.h"
 #include "scalyc/interface/interface.h"
 
 namespace scalyc::driver {
@@ -32,10 +33,14 @@ class Compilation {
   void optimise();
   // For the target's lanes, unless the options give a count.
   void lower();
+  // The module learns of the copy's failures.
   ir::Module lower_copy(unsigned lanes);
-  emit_llvm::Code generate(emit_llvm::Format format);
+  // The code also holds the C that the model uses, and these companions.
+  emit_llvm::Code generate(emit_llvm::Format format, std::vector<interface::Companion> companions = {});
   // The three steps before, for a target that this machine can run.
-  std::string compile_to_run();
+  std::string compile_to_run(llvm::function_ref<void()> after_lowering = {});
+  // Throws unless the interpreter can run all that the checked module calls.
+  void require_interpretable();
   // Shows the warnings and notes, and gives the text that it showed.
   std::string accept();
 
@@ -48,7 +53,7 @@ class Compilation {
   const std::vector<check::Result::Input>& inputs() const { return checked_.inputs; }
   const ir::Module& module() const { return checked_.module; }
   ir::Module& module() { return checked_.module; }
-  const std::string& export_symbol(size_t index) const { return export_symbols_[index]; }
+  const import_c::Importer& importer() const { return importer_; }
   Log& log() { return log_; }
 
  private:
@@ -61,6 +66,7 @@ class Compilation {
   const Options& options_;
   Log log_;
   emit_llvm::Target target_;
+  import_c::Importer importer_;
   Sources sources_;
   passes::Options pass_options_;
   bool verifies_ir_ = is_switched_on("VERIFY_IR");

@@ -18,8 +18,14 @@ enum class Engine : uint8_t { Native, Interpreter };
 bool run_program(const emit_llvm::LoadedObject& code, size_t index);
 bool interpret_program(const Compilation& checked, size_t index);
 
-// Each calls the module's first export, on a buffer for each input and then for each output.
-bool run_export(const Compilation& lowered, const emit_llvm::LoadedObject& code, llvm::ArrayRef<void*> buffers);
-bool interpret_export(const Compilation& checked, llvm::ArrayRef<void*> buffers);
+// The sizes of an export, and a buffer for each input and then for each output.
+struct ExportCall {
+  std::vector<int64_t> sizes;
+  std::vector<void*> buffers;
+};
+
+// Each calls the first export of a checked module, and shows the warnings first.
+bool run_export(Compilation& compilation, const ExportCall& call);
+bool interpret_export(Compilation& compilation, const ExportCall& call);
 
 }  // namespace scalyc::driver

@@ -9,6 +9,7 @@
 
 #include "scalyc/check/check.h"
 #include "scalyc/emit_c/emit_c.h"
+#include "scalyc/emit_llvm/target.h"
 #include "scalyc/passes/options.h"
 
 namespace scalyc::driver {
@@ -30,11 +31,16 @@ struct Options {
   check::Options model;
   std::string cpu = "generic";
   std::string triple;
+  emit_llvm::FloatChoice floats;
   std::optional<passes::Effort> effort;
   std::optional<unsigned> lanes;
   std::optional<int64_t> frame_budget;
   emit_c::Dialect dialect = emit_c::Dialect::Gnu;
-  std::string prefix;
+  interface::Style style;
+  bool takes_reciprocals = false;
+  passes::Libm libm = passes::Libm::Builtin;
+  std::string printf_name;  // "none" for no prints
+  bool has_line_tables = false;
   MessageOptions messages;
 
   // Takes "file.apsi" or "file.apsi:name,name". Throws UsageError.

@@ -17,6 +17,9 @@ using PortData = std::vector<uint64_t>;
 
 PortData zeros_for(const ir::Port& port);
 
+// What the lengths of the input's lists make of the export's size names. Throws UsageError.
+std::vector<int64_t> read_sizes(const ir::Export& exported, std::string_view json);
+
 // Throws UsageError, which names the place, unless the text is an object with a value of the right shape for each port.
 std::vector<PortData> read_ports(llvm::ArrayRef<ir::Port> ports, std::string_view json);
 std::string print_ports(llvm::ArrayRef<ir::Port> ports, llvm::ArrayRef<PortData> data);

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string>
 
+#include "scalyc/interface/companion.h"
+#include "scalyc/interface/interface.h"
 #include "scalyc/interface/recipe.h"
 #include "scalyc/ir/module.h"
 #include "scalyc/support/source.h"
@@ -26,7 +28,10 @@ struct Variant {
 struct Options {
   Dialect dialect = Dialect::Gnu;
   interface::Recipe recipe;
-  const Sources* sources = nullptr;  // for comments that give the model's lines; may be null
+  const Sources* sources = nullptr;          // for comments that give the model's lines; may be null
+  bool marks_lines = false;                  // with #line, so that a debugger shows the model
+  llvm::ArrayRef<interface::Entry> entries;  // those that are missing are pointer entries
+  llvm::ArrayRef<interface::Companion> companions;
 };
 
 // Takes one variant, or those for 1, 2, 4 and 8 lanes in that order, among which the macro SCALY_LANES chooses.

@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "scalyc/emit_llvm/target.h"
 #include "scalyc/interface/c_header.h"
@@ -21,11 +22,19 @@ struct Code {
   std::map<std::string, interface::Frame> frames;  // the worst case of each entry, by name; none for LLVM IR
 };
 
+// What goes into the code beside the module.
+struct Extras {
+  std::vector<std::string> bitcodes;  // of C that is linked in
+  std::vector<std::string> exposed;   // the names in it that stay visible outside
+  const Sources* lines = nullptr;     // for line tables, if they are wanted
+};
+
 // Called after each stage, with its name.
 using StageObserver = std::function<void(std::string_view)>;
 
 // Emits the reachable functions. Only entries are visible outside, under their own names.
+// Throws TargetError if the C cannot be linked in or assembled.
 Code compile(const ir::Module& module, const Target& target, passes::Effort effort, Format format,
-             const StageObserver& observer = {});
+             const Extras& extras = {}, const StageObserver& observer = {});
 
 }  // namespace scalyc::emit_llvm

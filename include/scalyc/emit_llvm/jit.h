@@ -8,6 +8,7 @@ namespace scalyc::emit_llvm {
 // An object for this machine, in memory and linked to the host runtime and the C library.
 class LoadedObject {
  public:
+  // Throws TargetError if it calls a C function that nothing defines.
   explicit LoadedObject(std::string_view object);
   LoadedObject(const LoadedObject&) = delete;
   LoadedObject& operator=(const LoadedObject&) = delete;

@@ -17,21 +17,28 @@ struct TargetError : std::runtime_error {
 struct Target {
   std::string triple;
   std::string cpu;
-  std::string features;       // "+avx2,-avx512f", beyond what the CPU implies
-  unsigned vector_bytes = 0;  // of its widest SIMD registers that compute with doubles
+  std::string features;        // "+avx2,-avx512f", beyond what the CPU implies
+  unsigned vector_bytes = 0;   // of its widest SIMD registers that compute with doubles
+  unsigned libmvec_bytes = 0;  // of the widest vectors that glibc has maths functions for
   bool is_bare_metal = false;
   bool shares_host_system = false;  // the architecture, operating system and C library of this machine
   bool runs_here = false;           // and no instructions that this machine lacks
 };
 
+// For 32-bit Arm, by GCC's names. What is left empty follows from the CPU.
+struct FloatChoice {
+  std::string fpu;  // "fpv4-sp-d16"
+  std::string abi;  // "soft", "softfp" or "hard"
+};
+
 // `cpu` is "generic", "native" or one of LLVM's names. An empty triple follows from it. Throws TargetError.
-Target select_target(std::string_view cpu, std::string_view triple = {});
+Target select_target(std::string_view cpu, std::string_view triple = {}, const FloatChoice& floats = {});
 
 // What "native" means on this machine. It is quick, because it leaves LLVM's code generators alone.
 Target host();
 
 // The flags that make GCC and Clang compile for the target.
-std::vector<std::string> c_compiler_flags(std::string_view cpu, const Target& target);
+std::vector<std::string> c_compiler_flags(std::string_view cpu, const Target& target, const FloatChoice& floats = {});
 
 std::vector<std::string_view> architectures();
 std::string_view llvm_version();

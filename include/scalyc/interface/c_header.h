@@ -28,7 +28,7 @@ struct CompiledExport {
   std::vector<ir::FailureId> failures;  // of the module that is given with it
 };
 
-// `compiled` has an element for each entry.
+// In C++ if the style asks for it. `compiled` has an element for each entry.
 std::string c_header(const Interface& interface, llvm::ArrayRef<CompiledExport> compiled, const ir::Module& module,
                      const Sources& sources, const Recipe& recipe);
 

@@ -14,9 +14,13 @@ std::string c_identifier(std::string_view name);
 
 // Whether a keyword or the C library has the name.
 bool is_reserved(std::string_view name);
+// Whether it cannot even be the name of a field or a parameter.
+bool is_keyword(std::string_view name);
 
 // Text that is safe on one line of a block comment.
 std::string comment_text(std::string_view text);
+// C99 promises none longer, so the rest of a longer text is left out.
+constexpr size_t longest_literal = 4095;
 std::string string_literal(std::string_view text);
 
 // "double", "int64_t"

@@ -12,6 +12,8 @@ struct Recipe {
   std::string options;                  // "--cpu generic --lanes auto --dialect gnu"
   std::vector<std::string> commands;    // "gcc -O3 -fno-math-errno -c model.c"; none for an object
   std::vector<std::string> link_flags;  // "-lm"
+
+  bool is_for_source() const { return !commands.empty(); }
 };
 
 // The comment that a source or a header begins with.

@@ -89,8 +89,9 @@ struct Export {
   // added it is the entry instead, which gives an i32. A direct entry takes the sizes and then each port. A pointer
   // entry takes (arg: *address, res: *address, iw: *i32, w: *T, mem: i32), where T is the common element.
   FunctionId function;
-  int64_t workspace_bytes = 0;    // known once memory is planned
-  int64_t frame_array_bytes = 0;  // likewise: the arrays that stay on the stack, over all that it calls
+  int64_t workspace_bytes = 0;      // known once memory is planned
+  int64_t frame_array_bytes = 0;    // likewise: the arrays that stay on the stack, over all that it calls
+  std::vector<FailureId> failures;  // known once checks are lowered
   std::vector<std::string> size_names;
   bool checks_overlap = true;
 

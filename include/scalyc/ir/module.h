@@ -80,6 +80,8 @@ struct Module {
   std::vector<Export> exports;
   std::vector<ExportedConstant> constants;
   std::vector<Program> programs;
+  // Those that BLAS may stand in for. Each takes (m, n, k, a, b, c), and sets c = a @ b for row-major matrices.
+  std::vector<FunctionId> matrix_products;
 
   Function& operator[](FunctionId id) { return functions[id]; }
   const Function& operator[](FunctionId id) const { return functions[id]; }

@@ -20,6 +20,9 @@ void take_reciprocals(ir::Module& module, const Options& options);
 // On request, calls the target's libm for the maths functions that it has.
 void call_libm(ir::Module& module, const Options& options);
 
+// Calls CBLAS for those of Module::matrix_products that are large.
+void call_blas(ir::Module& module, const Options& options);
+
 // Copies each input that an output of the same name may overwrite. Other exports learn that their buffers are distinct.
 void separate_state(ir::Module& module, const Options& options);
 

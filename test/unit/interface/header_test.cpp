@@ -31,7 +31,7 @@ ir::Port cart() { return {.name = "cart", .size = 3, .leaves = {{{"at", "xy"}, {
 
 std::string refusal(const ir::Module& module, std::string_view prefix = "") {
   try {
-    describe(module, prefix);
+    describe(module, {std::string(prefix)});
     return "";
   } catch (const ModelError& problem) {
     EXPECT_EQ(problem.diagnostic.kind, ErrorKind::Export);
@@ -45,7 +45,7 @@ TEST(Names, BuffersAndFieldsGiveWay) {
   module.exports = {{.name = "f",
                      .inputs = {dense("x"), dense("x_in"), dense("workspace"), cart()},
                      .outputs = {dense("f"), dense("x")}}};
-  Entry entry = describe(module, "my_").entries.at(0);
+  Entry entry = describe(module, {"my_"}).entries.at(0);
   EXPECT_EQ(entry.name, "my_f");
   EXPECT_EQ(entry.inputs[0].type(), "my_f_x_in_t");
   EXPECT_EQ(entry.inputs[1].name, "x_in_");
@@ -94,7 +94,7 @@ class Header : public testing::Test {
   std::string header(std::string_view prefix) const {
     std::vector<CompiledExport> compiled = {
         {20, estimate_frame(100), {ir::FailureId(0)}}, {20, {48, true, {"memcpy"}}}, {}};
-    return c_header(describe(module_, prefix), compiled, module_, sources_,
+    return c_header(describe(module_, {std::string(prefix)}), compiled, module_, sources_,
                     {.model = "odd*/a.apsi", .options = "-D s=\\"});
   }
 

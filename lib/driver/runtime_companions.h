@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <vector>
+
+#include "scalyc/driver/options.h"
+#include "scalyc/interface/companion.h"
+
+namespace scalyc::driver {
+
+// The parts of runtime/host that a library must carry, given its lowered variants.
+std::vector<interface::Companion> runtime_companions(llvm::ArrayRef<const ir::Module*> variants, const Options& options,
+                                                     bool for_source);
+
+}  // namespace scalyc::driver

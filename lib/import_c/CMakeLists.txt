@@ -1,0 +1,15 @@
+scalyc_library(import_c scalyc_interface scalyc_emit_llvm)
+target_link_libraries(scalyc_import_c PRIVATE scalyc_clang)
+
+# The headers that belong to a C compiler are not in Clang's library, so they are embedded.
+set(folder "${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include")
+set(patterns std*.h __std*.h float.h __float*.h limits.h inttypes.h iso646.h tgmath.h arm_acle.h)
+list(TRANSFORM patterns PREPEND "${folder}/")
+file(GLOB headers RELATIVE "${folder}" ${patterns})
+set(entries "")
+foreach(name IN LISTS headers)
+  file(READ "${folder}/${name}" text)
+  string(APPEND entries "{\"${name}\", R\"header(${text})header\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT clang_headers.inc CONTENT "@entries@" @ONLY)
+target_include_directories(scalyc_import_c PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
