@@ -13,3 +13,4 @@ endfunction()
 
 add_cases(core EVERY_ENGINE)
 add_cases(units EVERY_ENGINE)
+add_cases(c-interface)
