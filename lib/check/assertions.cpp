@@ -82,7 +82,8 @@ void check_assertion(Frame& frame, const syntax::Assert& assertion) {
   }
   ir::Failure failure{ErrorKind::Assertion, whole, written_text(frame, *assertion.message), std::move(pieces)};
   builder.build_in(failing, [&] {
-    builder.check(builder.boolean(false), [&] { return frame.checker.module.failures.add(failure); });
+    builder.check(
+        builder.boolean(false), [&] { return frame.checker.module.failures.add(failure); }, message.details());
   });
   builder.branch(builder.invert(holds), failing, builder.new_region(), {.unlikely = true});
 }

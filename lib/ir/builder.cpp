@@ -123,10 +123,12 @@ Values Builder::call(FunctionId callee, ValueSpan arguments) {
   return Values(ValueSpan(made.results));
 }
 
-void Builder::check(ValueId condition, llvm::function_ref<FailureId()> failure) {
+void Builder::check(ValueId condition, llvm::function_ref<FailureId()> failure, ValueSpan details) {
   if (function_.integer(condition) == 1) return;
   InstructionId next(function_.instructions.size());
-  append_once(Op::Check, {}, {condition}, 0, {});
+  Values operands{condition};
+  operands.append(details.begin(), details.end());
+  append_once(Op::Check, {}, operands, 0, {});
   if (function_.instructions.size() > next.index) function_.instructions[next].attribute = failure().index;
 }
 

@@ -56,7 +56,7 @@ constexpr auto ops = std::to_array<OpInfo>({
     {"for", -1, Writes, false, false},
     {"repeat", -1, Writes, false, false},
     {"call", -1, Writes, false, false},
-    {"check", 1, Writes, false, false},
+    {"check", -1, Writes, false, false},
     {"exit", -1, Writes, false, false},
 });
 static_assert(ops.size() == static_cast<size_t>(Op::Exit) + 1);

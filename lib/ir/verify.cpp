@@ -145,7 +145,7 @@ class Verifier {
         const Function& callee = module_[instruction.callee()];
         return in == types_of(callee, callee.parameters()) && llvm::equal(out, callee.result_types);
       }
-      case Op::Check: return in[0] == Scalar::Bool && out.empty();
+      case Op::Check: return !in.empty() && in[0] == Scalar::Bool && out.empty();
       default: return llvm::equal(in, function_.result_types) && out.empty();
     }
   }

@@ -95,7 +95,7 @@ bool LaneShapes::can_widen(const Instruction& instruction, bool is_divergent) co
     case Op::Remainder: return is_safe || function_.integer(instruction.operands[1]) > 0;
     case Op::Load: return is_safe && !function_.type(instruction.result()).is_vector();
     case Op::Store: return is_safe;
-    case Op::Check:
+    case Op::Check: return instruction.operands.size() == 1;  // its details would be lost
     case Op::View: return true;
     default: return is_arithmetic(instruction.op);
   }

@@ -87,7 +87,7 @@ Values Rewriter::copy(const Instruction& instruction, ValueSpan in) {
     case Op::Store: builder.store(in[0], in[1], in[2]); return {};
     case Op::Copy: builder.copy(in[0], in[1], in[2]); return {};
     case Op::Call: return builder.call(instruction.callee(), in);
-    case Op::Check: builder.check(in[0], [&] { return instruction.failure(); }); return {};
+    case Op::Check: builder.check(in[0], [&] { return instruction.failure(); }, in.drop_front()); return {};
     case Op::Exit: builder.exit(in); return {};
     default: return {builder.emit(instruction.op, source.type(instruction.result()), in)};
   }

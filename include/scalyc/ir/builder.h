@@ -35,7 +35,7 @@ class Builder {
   ValueId text(std::string_view text) { return table(module_.add_text(text)); }
 
   // Any instruction with one result and no region.
-  ValueId emit(Op op, Type result, ValueSpan operands);
+  ValueId emit(Op op, Type result, ValueSpan given);
   // Arithmetic whose result type follows from its operands.
   ValueId apply(Op op, ValueId a) { return emit(op, type(a), {a}); }
   ValueId apply(Op op, ValueId a, ValueId b);
@@ -72,7 +72,7 @@ class Builder {
 
   Values call(FunctionId callee, ValueSpan arguments);
   // The failure is asked for only if the condition may be false.
-  void check(ValueId condition, llvm::function_ref<FailureId()> failure);
+  void check(ValueId condition, llvm::function_ref<FailureId()> failure, ValueSpan details = {});
   void exit(ValueSpan results) { append(Op::Exit, {}, results); }
 
   // Each of these calls back to fill its regions, unless constants show that one never runs.

@@ -67,7 +67,8 @@ enum class Op : uint8_t {
            // The attribute is the positive step. Stepping never overflows.
   Repeat,  // (initial values...); region (carried...) yields (again?, next carried...), and runs at least once
   Call,    // (arguments...); the attribute is a FunctionId
-  Check,   // (condition): fails unless it holds. The attribute is a FailureId. Gone once checks are lowered.
+  Check,   // (condition, details...): fails unless it holds. The attribute is a FailureId, and the details are scalars
+           // for its message, which a pass may drop. Gone once checks are lowered.
   Exit,    // (results...): leaves the function. Only lowered checks make it, last in a region of an If with no results.
 };
 
