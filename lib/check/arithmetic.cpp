@@ -18,7 +18,9 @@ Pair promoted(Frame& frame, Number a, Number b, bool to_float = false) {
   return pair;
 }
 
-Number like(const Number& model, ValueId id, Unit unit) { return {id, model.type, std::move(unit), model.is_weak}; }
+Number like(const Number& model, ValueId id, Unit unit) {
+  return {id, model.type, std::move(unit), model.is_weak, nullptr, model.is_variable};
+}
 
 Number combine(Frame& frame, Op op, const Pair& pair, Unit unit) {
   const auto& [a, b] = pair;
@@ -49,6 +51,7 @@ Number divide_down(Frame& frame, Operator op, const Pair& pair, Unit unit) {
   bool is_modulo = op == Operator::Modulo;
   Number result = a.is_float() ? call_maths(frame, is_modulo ? "modulo" : "floor_divide", {a, b})[0]
                                : int_number(is_modulo ? modulo(frame, a.id, b.id) : floor_divide(frame, a.id, b.id));
+  result.is_variable = a.is_variable;
   result.unit = is_modulo ? std::move(unit) : Unit();
   return result;
 }
@@ -94,7 +97,9 @@ Number power(Frame& frame, Operator op, const Number& base, const Number& expone
   require_plain(frame, exponent.unit, "an exponent");
   std::optional<double> known = constant_value(frame, exponent);
   Unit unit = power_unit(frame, base.unit, known);
-  if (op == Operator::Caret && !base.is_float() && !exponent.is_float())
+  bool is_whole = !base.is_float() && !exponent.is_float();
+  if (is_whole && exponent.is_variable && known < 0) known.reset();  // a ValueError, if it is ever reached
+  if (op == Operator::Caret && is_whole)
     throw ModelError(frame.error(ErrorKind::Type, "'^' between two Ints is ambiguous")
                          .hint("write a ** b for a power, or bit_xor(a, b) for an exclusive or"));
   Pair pair = promoted(frame, base, exponent, known.value_or(0) < 0);

@@ -48,6 +48,8 @@ Value property(Frame& frame, const Operand& base, std::string_view name);
 // A tuple of sizes, or separate ones.
 Values read_shape(Frame& frame, llvm::ArrayRef<Operand> given);
 std::optional<size_t> read_axis(Frame& frame, const std::optional<Operand>& axis, const Tensor& tensor);
+// Converts the elements if a `dtype` is given.
+Tensor as_type(Frame& frame, Tensor tensor, const std::optional<Operand>& type);
 // How many of start, start + step, ... come before the end.
 ValueId steps_between(Frame& frame, ValueId start, ValueId end, ValueId step);
 

@@ -26,13 +26,6 @@ Scalar read_element_type(Frame& frame, const Operand& operand) {
   return *ir::find_scalar(name);
 }
 
-Tensor as_type(Frame& frame, Tensor tensor, const std::optional<Operand>& type) {
-  if (!type) return tensor;
-  Scalar element = read_element_type(frame, *type);
-  if (!ir::is_float(element)) require_plain(frame, tensor.unit, fmt::format("a tensor of {}", name_of(element)));
-  return convert_elements(frame, std::move(tensor), element);
-}
-
 // A fresh tensor, though it may still be a formula.
 Tensor fresh(Frame& frame, const Tensor& tensor) { return tensor.formula ? tensor : copy_of(frame, tensor); }
 
@@ -60,7 +53,7 @@ Value zero_of(Frame& frame, const Form& form) {
 
 Value zeros_or_ones(Frame& frame, const BuiltinCall& call) {
   if (const auto* type = call.rest.size() == 1 ? call.rest[0].value.as<TypeName>() : nullptr;
-      type && call.name == "zeros")
+      type && call.name == "zeros" && !call.has("dtype"))
     return zero_of(frame, form_of(frame, resolve_type(frame, *type)));
   std::vector<Operand> sizes(call.rest.begin(), call.rest.end());
   return constant_fill(frame, weak_number(frame, call.name == "ones" ? 1 : 0), read_shape(frame, sizes),
@@ -69,7 +62,7 @@ Value zeros_or_ones(Frame& frame, const BuiltinCall& call) {
 
 Value filled_like(Frame& frame, const BuiltinCall& call, const Value& model) {
   if (const Group* fields = model.as_group(Group::Kind::Record); fields && call.name == "zeros_like") {
-    Group record = *fields;
+    Group record{fields->kind, fields->items, make_labels(*fields->labels)};
     for (Value& field : record.items) field = stored(frame, filled_like(frame, call, field));
     return record;
   }
@@ -157,10 +150,10 @@ Value astype(Frame& frame, const BuiltinCall& call) {
 }
 
 Value deep_copy(Frame& frame, Value value) {
-  if (const auto* tensor = value.as<Tensor>()) return without_display(copy_of(frame, *tensor));
+  if (const auto* tensor = value.as<Tensor>()) value = copy_of(frame, *tensor);
   if (auto* group = std::get_if<Group>(&value))
     for (Value& item : group->items) item = deep_copy(frame, std::move(item));
-  return value;
+  return without_display(std::move(value));
 }
 
 Value record(Frame& frame, const BuiltinCall& call) {
@@ -263,6 +256,13 @@ constexpr auto builtins = std::to_array<Builtin>({
 }  // namespace
 
 llvm::ArrayRef<Builtin> constructor_builtins() { return builtins; }
+
+Tensor as_type(Frame& frame, Tensor tensor, const std::optional<Operand>& type) {
+  if (!type) return tensor;
+  Scalar element = read_element_type(frame, *type);
+  if (!ir::is_float(element)) require_plain(frame, tensor.unit, fmt::format("a tensor of {}", name_of(element)));
+  return convert_elements(frame, std::move(tensor), element);
+}
 
 ValueId steps_between(Frame& frame, ValueId start, ValueId end, ValueId step) {
   frame.require(frame.builder.not_equal(step, frame.integer(0)), ErrorKind::Value, "the step cannot be 0");

@@ -123,7 +123,10 @@ Value approx(Frame& frame, const BuiltinCall& call) {
 }
 
 Value magnitude_in(Frame& frame, const BuiltinCall& call) {
-  if (!call.has("unit")) return magnitude(frame, call[0], display_of(call[0].value).get());
+  if (!call.has("unit")) {
+    Value plain = magnitude(frame, call[0], display_of(call[0].value).get());
+    return elementwise(frame, plain, [](const Numbers& x) { return x[0]; });  // never a view
+  }
   if (!call[1].value.as<Display>())
     fail_expected(frame, call[1], "the second argument of magnitude", "a unit in brackets");
   return magnitude(frame, call[0], call[1].value.as<Display>());

@@ -130,6 +130,14 @@ Value join_parts(Frame& frame, const BuiltinCall& call) {
   return call.name == "stack" ? stack(frame, parts, axis) : concat(frame, parts, axis);
 }
 
+Value join_call(Frame& frame, const BuiltinCall& call) {
+  Value whole = join_parts(frame, call);
+  if (auto* batch = std::get_if<Sparse>(&whole))
+    batch->values = stored(frame, as_type(frame, batch->values, call.named("dtype")));
+  if (auto* tensor = std::get_if<Tensor>(&whole)) *tensor = as_type(frame, *tensor, call.named("dtype"));
+  return whole;
+}
+
 Value as_property(Frame& frame, const BuiltinCall& call) {
   return property(frame, call[0], call.name == "transpose" ? "T" : call.name);
 }
@@ -156,8 +164,8 @@ constexpr auto builtins = std::to_array<Builtin>({
      }},
     {"reshape", "*", reshape_call},
     {"flatten", "a", flatten},
-    {"stack", "parts axis?", join_parts, true},
-    {"concat", "parts axis?", join_parts, true},
+    {"stack", "parts axis? dtype?", join_call, true},
+    {"concat", "parts axis? dtype?", join_call, true},
 });
 
 }  // namespace

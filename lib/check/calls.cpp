@@ -229,9 +229,10 @@ std::vector<Value> bind_parameters(Frame& frame, const Closure& closure, std::ve
   values.reserve(operands.size() + function.sizes.size());
   for (auto [parameter, argument] : llvm::zip_equal(function.parameters, operands)) {
     if (argument.value.as<Nothing>()) fail_expected(frame, argument, "an argument", "a value");
-    Value value = parameter.type ? coerce(frame, argument, resolve_type(frame, *parameter.type, unstated),
-                                          fmt::format("argument '{}'", parameter.name.text))
-                                 : argument.value;
+    Value value = argument.value;
+    if (parameter.type)
+      value = as_non_constant(coerce(frame, argument, resolve_type(frame, *parameter.type, unstated),
+                                     fmt::format("argument '{}'", parameter.name.text)));
     values.push_back(without_display(stored(frame, std::move(value))));
   }
   if (given) *given = std::move(operands);

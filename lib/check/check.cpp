@@ -4,22 +4,26 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/SaveAndRestore.h>
 
-#include <set>
-
-#include "calls.h"
 #include "constants.h"
+#include "declarations.h"
 #include "exports.h"
 #include "modules.h"
 #include "scalyc/analysis/memory.h"
 #include "specialise.h"
 #include "statements.h"
 #include "tensors.h"
-#include "types.h"
 
 namespace scalyc::check {
 namespace {
+
+Value read_exported(Frame& frame, const syntax::Name& name) {
+  frame.at(name.span);
+  if (name.text == "_") frame.fail(ErrorKind::Export, "an export needs a name");
+  Binding* binding = frame.scope->names.lookup(name.text);
+  if (!binding || binding->name.span != name.span) throw Abandon();  // it repeats a name, which has been reported
+  return read(frame, *binding);
+}
 
 class ModelChecker {
  public:
@@ -30,7 +34,8 @@ class ModelChecker {
     for (const std::string& definition : options_.definitions) apply_definition(definition);
     check_program();
     bool needs_library = options_.goal != Goal::Program || !written_lets_.empty();
-    if (needs_library && has_declarations_) check_library();
+    if (needs_library && has_imports_) check_library();
+    report_doubts(checker_, std::move(doubts_));
     for (auto& [table, unit] : checker_.printed_units) {
       std::string text = units::si_unit(checker_.units.dimension(unit));
       checker_.module.tables[table].bytes = (text.empty() ? "" : " ") + text + '\0';
@@ -87,11 +92,10 @@ class ModelChecker {
   void check_program() {
     auto body = [&](Frame& frame) {
       frame.sees_top_level_vars = true;
-      bool has_imports = declare_module(frame, file_, Lets::AsTheProgramRuns);
-      has_declarations_ = !frame.has_failed;
-      if (!has_imports) return;
+      has_imports_ = declare_module(frame, file_, Lets::AsTheProgramRuns);
+      if (!has_imports_) return;
       check_statements(frame, file_.statements);
-      if (options_.goal == Goal::Diagnose && !frame.has_learned) check_uncalled_functions(frame);
+      if (options_.goal == Goal::Diagnose && !frame.has_learned) doubts_ = check_declarations(frame, file_);
     };
     checker_.constant_lets.file = &file_;
     check_top_level(nullptr, body, [&](Frame& frame) {
@@ -138,56 +142,6 @@ class ModelChecker {
     function.result_types.clear();
   }
 
-  void check_uncalled_functions(Frame& frame) {
-    for (const syntax::Stmt* statement : file_.statements) {
-      frame.at(statement->span);
-      if (std::holds_alternative<syntax::Struct>(statement->node) ||
-          std::holds_alternative<syntax::TypeAlias>(statement->node))
-        frame.discard([&] { frame.attempt([&] { resolve_type(frame, TypeName{statement, frame.scope}); }); });
-      const auto* definition = std::get_if<syntax::Define>(&statement->node);
-      if (definition && !checker_.specialisation_counts.contains(definition->function))
-        check_with_samples(frame, *definition->function);
-    }
-  }
-
-  // A Tensor that names no element type may be meant for Ints, so a TypeError counts only if it is one for them too.
-  static void check_with_samples(Frame& frame, const syntax::Function& function) {
-    auto errors_with = [&](Scalar element) {
-      llvm::SaveAndRestore earlier(frame.diagnostics, {});
-      llvm::SaveAndRestore failed(frame.has_failed);
-      frame.discard([&] { frame.attempt([&] { call_with_samples(frame, function, element); }); });
-      return std::move(frame.diagnostics);
-    };
-    std::vector<Diagnostic> found = errors_with(frame.float_type());
-    if (found.empty()) return;
-    std::vector<Diagnostic> with_ints = errors_with(Scalar::I64);
-    for (Diagnostic& diagnostic : found) {
-      std::erase_if(diagnostic.notes, [&](const Diagnostic::Label& note) { return note.span == function.name.span; });
-      if (diagnostic.kind != ErrorKind::Type || std::ranges::count(with_ints, diagnostic.span, &Diagnostic::span) > 0)
-        frame.report(std::move(diagnostic));
-    }
-  }
-
-  // Does nothing unless each parameter has a type.
-  static void call_with_samples(Frame& frame, const syntax::Function& function, Scalar element) {
-    Binding* binding = frame.scope->names.lookup(function.name.text);
-    if (!binding || binding->name.span != function.name.span) return;
-    Value callee = read(frame, *binding);
-    Nested scope(frame);
-    for (const syntax::Name& size : function.sizes)
-      declare_let(frame, size, int_number(frame.placeholder(Scalar::I64)));
-    std::vector<Value> samples;
-    for (const syntax::Parameter& parameter : function.parameters) {
-      TypeSpec type = parameter.type ? resolve_type(frame, *parameter.type) : TypeSpec();
-      if (!is_complete(type)) return;
-      if (!type.element) type.element = element;
-      samples.push_back(
-          instantiate(frame, form_of(frame, type), [&](ir::Type leaf) { return frame.placeholder(leaf); }));
-    }
-    frame.at(function.name.span);
-    call(frame, callee, samples);
-  }
-
   void check_library() {
     Scope* module = nullptr;
     check_top_level(nullptr, [&](Frame& frame) {
@@ -231,9 +185,7 @@ class ModelChecker {
 
   void add_export(Scope* module, const syntax::Name& name) {
     check_top_level(module, [&](Frame& frame) {
-      frame.at(name.span);
-      if (name.text == "_") frame.fail(ErrorKind::Export, "an export needs a name");
-      ir::Export exported = check_export(frame, name, read(frame, *module->names.lookup(name.text)));
+      ir::Export exported = check_export(frame, name, read_exported(frame, name));
       if (options_.goal != Goal::Program) checker_.module.exports.push_back(std::move(exported));
     });
   }
@@ -256,10 +208,8 @@ class ModelChecker {
     if (!let || !let->exported) return;
     for (const syntax::Name& name : let->names)
       check_top_level(module, [&](Frame& frame) {
-        frame.at(name.span);
-        if (name.text == "_") frame.fail(ErrorKind::Export, "an export needs a name");
-        Number number = strong(frame, expect_number(frame, {read(frame, *module->names.lookup(name.text)), name.span},
-                                                    "an exported constant"));
+        Operand value{read_exported(frame, name), name.span};
+        Number number = strong(frame, expect_number(frame, value, "an exported constant"));
         constants.push_back({std::string(name.text), name.span, number.type, *frame.function.bits(number.id),
                              units::si_unit(frame.units().dimension(number.unit))});
       });
@@ -268,7 +218,8 @@ class ModelChecker {
   Checker& checker_;
   const Options& options_;
   const syntax::File& file_;
-  bool has_declarations_ = false;
+  bool has_imports_ = false;
+  std::vector<Doubt> doubts_;
   std::map<Span, Span> written_lets_;  // from a let's name to a later write
 };
 

@@ -1,10 +1,12 @@
 // What lasts from one function to the next.
 #pragma once
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "constant_lets.h"
 #include "frame.h"
@@ -62,7 +64,9 @@ struct Checker {
   llvm::StringMap<Specialisation*> by_key;
   std::vector<Specialisation*> active;
   llvm::DenseMap<const void*, unsigned> specialisation_counts;
-  unsigned suggestions = 0;  // how many misspelt names were looked into
+  llvm::DenseSet<const void*> compiled;                   // the origins of those that had no error
+  std::set<std::pair<Span, std::string>> excused_errors;  // in code that a constant ruled out
+  unsigned suggestions = 0;                               // how many misspelt names were looked into
 
   // A function's own derivative rule is checked only when a derivative needs it.
   struct PendingRule {

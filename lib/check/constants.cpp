@@ -1,6 +1,7 @@
 #include "constants.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 #include "calls.h"
 #include "expressions.h"
@@ -30,6 +31,13 @@ Value contiguous(Frame& frame, Value value) {
   return value;
 }
 
+// A size that is not known yet counts as 0.
+void require_within_limit(Frame& frame, const Binding& binding, const Form& part) {
+  uint64_t bytes = size_in_bytes(part.element);
+  for (std::optional<int64_t> size : part.sizes) bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size.value_or(0));
+  if (bytes > limits::constant_bytes) frame.fail(ErrorKind::Limit, "'{}' is larger than 1 GiB", binding.name.text);
+}
+
 // Puts the results of a run into the form, as constants and tables.
 void freeze(Frame& frame, Binding& binding, llvm::ArrayRef<interp::Datum> leaves) {
   binding.form.for_each([&](Form& part) {
@@ -41,8 +49,7 @@ void freeze(Frame& frame, Binding& binding, llvm::ArrayRef<interp::Datum> leaves
       if (!size) size = static_cast<int64_t>(leaves.consume_front().bits);
       bytes *= *size;
     }
-    if (std::cmp_greater(bytes, limits::constant_bytes))
-      frame.fail(ErrorKind::Limit, "'{}' is larger than 1 GiB", binding.name.text);
+    require_within_limit(frame, binding, part);
     binding.tables.push_back(
         frame.checker.module.tables.add({part.element, std::string(elements, bytes), std::string(binding.name.text)}));
   });
@@ -56,6 +63,7 @@ void run(Frame& frame, Binding& binding, Value value) {
   frame.at(binding.name.span);
   bool is_trivial = leaves.empty() && frame.function[frame.function.body].body.empty();
   if (is_trivial) return;
+  binding.form.for_each([&](const Form& part) { require_within_limit(frame, binding, part); });
   finish_function(frame, leaves);
   ir::FunctionId function = checker.module.functions.add(frame.function);
   std::vector<ir::FunctionId> callees = checker.module.reachable(function);

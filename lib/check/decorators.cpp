@@ -55,6 +55,7 @@ Mode mode_of(Frame& frame, const syntax::Function& function) {
 void declare_function(Frame& frame, const syntax::Function& function) {
   Binding& binding = declare(frame, function.name, Binding::Kind::Broken);
   for (const syntax::Decorator& decorator : function.decorators) validate(frame, decorator);
+  require_distinct_names(function.parameters);
   binding.value = known(Closure{&function, frame.scope, frame.scope->is_module() ? UINT32_MAX : binding.serial});
   binding.kind = Binding::Kind::Let;
   binding.role = "function";

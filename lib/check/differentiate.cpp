@@ -239,7 +239,8 @@ PreparedCall prepare_source(Frame& frame, Derivative derivative, llvm::ArrayRef<
   routine.body = body;
   PreparedCall source = prepare_call(frame, routine, arguments);
   std::vector<ir::FunctionId> callees = frame.checker.module.reachable(source.callee->function);
-  if (llvm::any_of(frame.checker.active, [&](auto* open) { return llvm::is_contained(callees, open->function); }))
+  if (source.callee->awaits_recursion ||
+      llvm::any_of(frame.checker.active, [&](auto* open) { return llvm::is_contained(callees, open->function); }))
     frame.fail(ErrorKind::Type, "a function cannot call its own derivative");
   check_rules(frame, source.callee->function);
   frame.at(span);

@@ -69,7 +69,7 @@ Value check_rates(Frame& frame, const syntax::Evolve& evolve, const Value& time,
   declare_let(frame, evolve.time, time, "time");
   std::vector<Binding*> rates;
   for (auto [name, state] : llvm::zip_equal(evolve.states, states.items)) {
-    declare_let(frame, name, state, "state within its evolve");
+    declare_let(frame, name, state, evolve_state_role);
     Form form = var_form(frame, state);
     form.for_each([&](Form& part) {
       if (part.kind != Form::Kind::Group) part.unit = part.unit / *time.unit();

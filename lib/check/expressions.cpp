@@ -61,7 +61,7 @@ class Evaluator {
   Value operator()(const syntax::Chain& chain) {
     Operand left = operand(frame_, *chain.first);
     Operator first = chain.links.front().op;
-    if (first == Operator::And || first == Operator::Or) return logic(left, chain.links);
+    if (first == Operator::And || first == Operator::Or) return logic(std::move(left), chain.links);
     if (is_comparison(first)) return comparisons(std::move(left), chain.links);
     const syntax::Expr* previous = chain.first;
     for (const syntax::Chain::Link& link : chain.links) {
@@ -150,7 +150,14 @@ class Evaluator {
     return right;
   }
 
-  Value logic(const Operand& first, llvm::ArrayRef<syntax::Chain::Link> links) {
+  Value logic(Operand first, llvm::ArrayRef<syntax::Chain::Link> links) {
+    if (is_mask(first.value)) {
+      for (const syntax::Chain::Link& link : links) {
+        Operand next = next_operand(first, link);
+        first.value = combine_masks(frame_, link.op, first.value, next);
+      }
+      return std::move(first.value);
+    }
     std::string role = fmt::format("an operand of '{}'", spelling(links[0].op));
     ValueId result = expect_bool(frame_, first, role);
     for (const syntax::Chain::Link& link : links)
@@ -162,9 +169,14 @@ class Evaluator {
   Value comparisons(Operand left, llvm::ArrayRef<syntax::Chain::Link> links) {
     Operand right = next_operand(left, links[0]);
     if (links.size() == 1) return binary(frame_, links[0].op, left, right);
-    constexpr std::string_view role = "each part of a chained comparison";
-    ValueId holds = expect_bool(frame_, {binary(frame_, links[0].op, left, right), left.span.to(right.span)}, role);
-    return bool_number(short_circuit(frame_, Operator::And, holds, [&] {
+    Operand first{binary(frame_, links[0].op, left, right), left.span.to(right.span)};
+    if (is_mask(first.value)) {
+      Operand rest{.span = span_};
+      evaluate_after(frame_, first, [&] { rest.value = comparisons(right, links.drop_front()); });
+      return combine_masks(frame_, Operator::And, first.value, rest);
+    }
+    constexpr std::string_view role = "a comparison that follows one of numbers";
+    return bool_number(short_circuit(frame_, Operator::And, first.value.as<Number>()->id, [&] {
       return expect_bool(frame_, {comparisons(right, links.drop_front()), span_}, role);
     }));
   }

@@ -111,7 +111,8 @@ Form form_of(const Frame& frame, const Value& value) {
             number->display,
             frame.function.bits(number->id),
             number->is_weak,
-            fits_any_unit(frame, *number)};
+            fits_any_unit(frame, *number),
+            number->is_variable};
   if (const auto* tensor = value.as<Tensor>())
     return {.kind = Kind::Tensor,
             .element = tensor->element,
@@ -143,7 +144,7 @@ Value instantiate(Frame& frame, const Form& form, llvm::function_ref<ValueId(ir:
     case Kind::Number: {
       Scalar type = stored_type(frame, form);
       ValueId id = form.constant ? frame.function.constant(type, *form.constant) : next_leaf(type);
-      return Number{id, type, form.unit, form.is_weak && form.constant, form.display};
+      return Number{id, type, form.unit, form.is_weak && form.constant, form.display, form.is_variable};
     }
     case Kind::Tensor: {
       Tensor tensor{.element = form.element, .unit = form.unit, .display = form.display};
@@ -171,9 +172,9 @@ llvm::SmallVector<ir::Type> leaf_types(Frame& frame, const Form& form) {
 }
 
 void append_key(const Frame& frame, const Form& form, std::string& key) {
-  append_bytes(key, std::array<uint8_t, 6>{static_cast<uint8_t>(form.kind), static_cast<uint8_t>(form.element),
+  append_bytes(key, std::array<uint8_t, 7>{static_cast<uint8_t>(form.kind), static_cast<uint8_t>(form.element),
                                            static_cast<uint8_t>(form.group), form.is_weak, form.fits_any_unit,
-                                           form.constant.has_value()});
+                                           form.constant.has_value(), form.constant && form.is_variable});
   append_bytes(key, form.constant.value_or(0));
   if (Unit unit = frame.units().resolve(form.unit); !unit.is_plain()) {
     key += 'u';
@@ -182,8 +183,10 @@ void append_key(const Frame& frame, const Form& form, std::string& key) {
   }
   for (auto size : form.sizes) append_bytes(key += 'n', size.value_or(-1));
   for (auto stride : form.strides) append_bytes(key += 's', stride.value_or(INT64_MIN));
-  if (form.labels)
+  if (form.labels) {
+    append_bytes(key, form.labels->type.declaration);
     for (std::string_view label : *form.labels) append_text(key += 'l', label);
+  }
   if (form.pattern) append_bytes(key += 'p', form.pattern.get());
   if (form.known) append_static(key += 'k', *form.known);
   for (const Form& item : form.items) append_key(frame, item, key += 'i');

@@ -21,6 +21,7 @@ struct Form {
   std::optional<ir::Bits> constant;
   bool is_weak = false;
   bool fits_any_unit = false;
+  bool is_variable = false;
   Extents sizes;
   Extents strides;
   Group::Kind group = Group::Kind::Tuple;
@@ -31,7 +32,7 @@ struct Form {
 
   // Visits it and every form within it.
   void for_each(llvm::function_ref<void(Form&)> visit);
-bool has_fixed_size() const;
+  bool has_fixed_size() const;
 };
 
 Form form_of(const Frame& frame, const Value& value);

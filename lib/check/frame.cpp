@@ -36,7 +36,10 @@ void Frame::report(Diagnostic diagnostic) {
   bool is_error = diagnostic.severity == Severity::Error;
   bool depends_on_arguments = diagnostic.kind == ErrorKind::Shape || diagnostic.kind == ErrorKind::Value ||
                               (syntax && diagnostic.kind == ErrorKind::Type);
-  if (is_dead && is_error && depends_on_arguments) return;
+  if (is_dead && is_error && depends_on_arguments) {
+    checker.excused_errors.emplace(diagnostic.span, std::move(diagnostic.message));
+    return;
+  }
   bool is_first_error = is_error && !std::exchange(has_failed, has_failed || is_error);
   auto repeats = [&](const Diagnostic& old) {
     return old.span == diagnostic.span && old.message == diagnostic.message;

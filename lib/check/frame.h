@@ -5,6 +5,8 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/MapVector.h>
 
+#include <map>
+
 #include "form.h"
 #include "scalyc/ir/builder.h"
 
@@ -18,7 +20,7 @@ struct Mode {
   bool contract = false;
   bool fast = false;
   bool is_maths = false;  // Ints wrap and indices are trusted
-bool is_strict = false;
+  bool is_strict = false;
 
   bool is_checked() const { return !fast && !is_maths; }
 };
@@ -28,7 +30,7 @@ struct Abandon : std::exception {};
 
 // What earlier passes over a body have found. A pass that adds to it is done again.
 struct Lessons {
-  llvm::DenseMap<const syntax::Name*, Form> variables;
+  std::map<const syntax::Name*, Form> variables;
   std::optional<Form> returned;  // the form of the result's cells
   std::vector<Binding*> captures;
 };
@@ -61,8 +63,8 @@ struct Frame {
 
   bool is_standard = false;
   bool sees_top_level_vars = false;
-bool reads_constant_lets = false; // it takes a let of the program at its compile-time value, where it has one
-const Frame* constant_user = nullptr; // the frame for which it evaluates an expression at compile time
+  bool reads_constant_lets = false;      // it takes a let of the program at its compile-time value, where it has one
+  const Frame* constant_user = nullptr;  // the frame for which it evaluates an expression at compile time
   bool has_learned = false;
   bool has_failed = false;
   bool awaits_recursion = false;  // it needed the result of a call that is still being checked
@@ -75,7 +77,7 @@ const Frame* constant_user = nullptr; // the frame for which it evaluates an exp
   llvm::MapVector<Binding*, Value> captured;
 
   LoopExits* loop = nullptr;
-VariableUses* variable_uses = nullptr; // while a `parallel for` is surveyed
+  VariableUses* variable_uses = nullptr;  // while a `parallel for` is surveyed
   const syntax::Function* syntax = nullptr;
   Scope* parameter_scope = nullptr;
   ValueId has_returned;  // a cell
@@ -96,8 +98,8 @@ VariableUses* variable_uses = nullptr; // while a `parallel for` is surveyed
   }
   [[noreturn]] void unsupported(std::string_view what) const;
   void report(Diagnostic diagnostic);
-// On slow code. It is an error in a "strict" function.
-void note(std::string message);
+  // On slow code. It is an error in a "strict" function.
+  void note(std::string message);
   // Reports what it throws, and gives whether it came to its end.
   bool attempt(llvm::function_ref<void()> step);
   // Checks code that can never run, and emits nothing. Types and shapes may be wrong there: it is written for others.
@@ -107,7 +109,7 @@ void note(std::string message);
   void require(ValueId condition, ErrorKind kind, std::string_view message);
 
   const void* current_loop() const { return loop ? loop->syntax : nullptr; }
-Scalar float_type() const;
+  Scalar float_type() const;
   UnitSolver& units() const;
   std::optional<int64_t> constant(ValueId id) const { return function.integer(id); }
   ValueId integer(int64_t value) { return builder.integer(value); }

@@ -149,7 +149,7 @@ Tensor fit(Frame& frame, const Operand& value, const Tensor& target) {
                          .hint("convert it with int, bool or astype, or make the tensor hold Floats"));
   if (!frame.units().unify(target.unit, source.unit))
     throw ModelError(frame
-                         .error(ErrorKind::Unit, "cannot store {} in a tensor of {}",
+                         .error(ErrorKind::Unit, "cannot store {} where each element is {}",
                                 units::describe(frame.units().dimension(source.unit)),
                                 units::describe(frame.units().dimension(target.unit)))
                          .label(value.span));

@@ -61,6 +61,7 @@ Form join(Frame& frame, const Form& a, const Form& b, std::string_view role) {
   else if (!b.fits_any_unit && !frame.units().unify(a.unit, b.unit))
     throw mismatch(ErrorKind::Unit);
   result.fits_any_unit = a.fits_any_unit && b.fits_any_unit;
+  result.is_variable |= b.is_variable;
   if (a.kind == Kind::Number) {
     Form other = b;
     match_types(result, other);

@@ -61,7 +61,9 @@ Sequence evaluate_sequence(Frame& frame, const syntax::Expr& source) {
     return inner;
   }
   Operand rows = operand(frame, source);
-  if (const Group* items = rows.value.as_group(Group::Kind::Tuple)) {
+  // Such as a shape. Stacking tensors would copy them, and lose the loop's writes.
+  if (const Group* items = rows.value.as_group(Group::Kind::Tuple);
+      items && llvm::all_of(items->items, [](const Value& item) { return item.as<Number>(); })) {
     std::vector<Operand> parts;
     for (const Value& item : items->items) parts.push_back({item, source.span});
     rows.value = stack(frame, parts, 0);
@@ -83,7 +85,8 @@ void declare_items(Frame& frame, llvm::ArrayRef<syntax::Name> names, const Seque
   std::vector<Value> items;
   if (!frame.attempt([&] { items = unpack(frame, {sequence.item(index), sequence.span}, names.size()); }))
     for (const syntax::Name& name : names) declare(frame, name, Binding::Kind::Broken);
-  for (auto [name, item] : llvm::zip(names, items)) declare_let(frame, name, std::move(item), "loop variable");
+  for (auto [name, item] : llvm::zip(names, items))
+    declare_let(frame, name, as_non_constant(std::move(item)), "loop variable");
 }
 
 // Whether the block has a `return`, or a `break` out of the loop that it is the body of.

@@ -104,8 +104,7 @@ class Declarer {
 
   void operator()(const syntax::Struct& type) {
     declare_type(type.name);
-    Nested fields(frame_);
-    for (const syntax::Parameter& field : type.fields) declare(frame_, field.name, Binding::Kind::Broken);
+    require_distinct_names(type.fields);
   }
 
   void operator()(const syntax::Let& let) {

@@ -35,8 +35,9 @@ std::optional<double> constant_value(const Frame& frame, const Number& number) {
 }
 
 bool fits_any_unit(const Frame& frame, const Number& number) {
+  if (number.is_variable || number.type == Scalar::Bool) return false;
   std::optional<double> value = constant_value(frame, number);
-  return value && (*value == 0 || !std::isfinite(*value)) && number.unit.is_plain() && number.type != Scalar::Bool;
+  return value && (*value == 0 || !std::isfinite(*value)) && number.unit.is_plain();
 }
 
 Scalar wider(Scalar a, Scalar b) {
@@ -46,7 +47,8 @@ Scalar wider(Scalar a, Scalar b) {
 }
 
 Number convert(Frame& frame, Number number, Scalar type) {
-  return {frame.builder.convert(number.id, type), type, std::move(number.unit)};
+  ValueId id = number.type == type ? number.id : frame.builder.convert(number.id, type);
+  return {.id = id, .type = type, .unit = std::move(number.unit), .is_variable = number.is_variable};
 }
 
 Number strong(Frame& frame, Number number) {
@@ -57,6 +59,7 @@ Number strong(Frame& frame, Number number) {
 void promote(Frame& frame, llvm::MutableArrayRef<Number> numbers, bool to_float) {
   std::optional<Scalar> width;
   bool all_constant = true;
+  bool is_variable = false;
   bool has_long = false;
   bool has_short = false;
   for (const Number& number : numbers) {
@@ -64,15 +67,19 @@ void promote(Frame& frame, llvm::MutableArrayRef<Number> numbers, bool to_float)
     if (number.is_float() && !number.is_weak) width = wider(width.value_or(Scalar::F32), number.type);
     to_float |= number.is_float();
     all_constant &= is_constant;
+    is_variable |= number.is_variable;
     has_long |= number.type == Scalar::I64 && !is_constant;
     has_short |= number.type == Scalar::I32;
   }
-  bool is_weak = to_float && !width && all_constant;
+  bool is_weak = to_float && !width && all_constant && !is_variable;
   Scalar type = has_short && !has_long ? Scalar::I32 : Scalar::I64;
   if (to_float) type = is_weak ? Scalar::F64 : width.value_or(frame.float_type());
   for (Number& number : numbers) {
-    number = convert(frame, std::move(number), type);
+    if (number.type != type) number.id = frame.builder.convert(number.id, type);
+    number.type = type;
     number.is_weak = is_weak;
+    number.display = nullptr;
+    number.is_variable = is_variable;
   }
 }
 

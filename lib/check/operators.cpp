@@ -22,7 +22,8 @@ void require_float_field(Frame& frame, const Form& field, std::string_view name)
 
 // Applies an operation to each field, which it gets by position.
 Value map_fields(Frame& frame, const Group& record, llvm::function_ref<Value(size_t)> operation) {
-  Group result{.kind = record.kind, .labels = record.labels};
+  // Its fields may have other units and widths than the struct's.
+  Group result{.kind = record.kind, .labels = record.labels->type.scope ? make_labels(*record.labels) : record.labels};
   for (auto [position, name, field] : llvm::enumerate(*record.labels, record.items)) {
     require_float_field(frame, form_of(frame, field), name);
     try {
@@ -139,8 +140,21 @@ Value binary(Frame& frame, Operator op, const Operand& a, const Operand& b) {
   }
 }
 
+bool is_mask(const Value& value) { return value.as<Tensor>() && value.as<Tensor>()->element == Scalar::Bool; }
+
+Value combine_masks(Frame& frame, Operator op, const Value& mask, const Operand& other) {
+  if (!is_mask(other.value)) expect_bool(frame, other, fmt::format("an operand of '{}'", spelling(op)));
+  return elementwise(frame, {mask, other.value}, [&frame, op](const Numbers& x) {
+    return bool_number(frame.builder.apply(op == Operator::And ? Op::And : Op::Or, x[0].id, x[1].id));
+  });
+}
+
 Value unary(Frame& frame, Operator op, const Operand& a) {
-  if (op == Operator::Not) return bool_number(frame.builder.invert(expect_bool(frame, a, "the operand of 'not'")));
+  if (op == Operator::Not) {
+    if (!is_mask(a.value)) expect_bool(frame, a, "the operand of 'not'");
+    return elementwise(frame, a.value,
+                       [&frame](const Numbers& x) { return bool_number(frame.builder.invert(x[0].id)); });
+  }
   if (const Group* record = as_record(a.value))
     return map_fields(frame, *record, [&](size_t i) { return unary(frame, op, {record->items[i], a.span}); });
   if (const auto* matrix = a.value.as<Sparse>())

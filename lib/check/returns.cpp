@@ -48,6 +48,15 @@ void return_through_cells(Frame& frame, const Value& value) {
   }
 }
 
+// What a body that fails or loops for ever stands for, so that its callers can be checked.
+Value unreachable_result(Frame& frame) {
+  bool is_declared = frame.syntax->result || !frame.syntax->named_results.empty();
+  Form form = !frame.dead_results.empty() ? frame.dead_results.front() : is_declared ? guess_result(frame) : Form();
+  return instantiate(frame, form, [&](ir::Type type) {
+    return type.is_buffer ? frame.builder.alloc(type.scalar, 0) : frame.builder.zero(type);
+  });
+}
+
 }  // namespace
 
 void check_return(Frame& frame, const syntax::Return& statement) {
@@ -88,6 +97,7 @@ Value check_body(Frame& frame, const syntax::Function& function) {
   if (frame.has_failed || (frame.awaits_recursion && !has_returned && !flow.continues)) throw Abandon();
   if (flow.continues && (!value.as<Nothing>() || function.result || !function.named_results.empty()))
     frame.fail(ErrorKind::Type, "{} may reach its end without returning a value", frame.name);
+  if (!flow.continues && !has_returned) return unreachable_result(frame);
   if (frame.dead_results.empty()) return value;
 
   // A result's type does not depend on which branch a constant argument happens to pick.

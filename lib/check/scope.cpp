@@ -29,7 +29,7 @@ Value read_local(Frame& frame, Binding& binding) {
   if (binding.kind == Kind::Let) return binding.value;
   if (frame.variable_uses) frame.variable_uses->uses.push_back({&binding, frame.span, false});
   if (binding.last_value && frame.builder.is_open(binding.last_region) && binding.last_loop == frame.current_loop())
-    return Number{binding.last_value, Scalar::I64, binding.form.unit};
+    return Number{.id = binding.last_value, .unit = binding.form.unit, .is_variable = true};
   return load_cells(frame, binding.cells, binding.form);
 }
 
@@ -38,6 +38,11 @@ Value read_local(Frame& frame, Binding& binding) {
       frame.error(ErrorKind::Name, "'{}' is a top-level var, which only the program can read", binding.name.text)
           .hint("pass it as an argument, or declare it with let")
           .note(binding.name.span, "declared here"));
+}
+
+[[noreturn]] void fail_redeclared(const syntax::Name& name, Span first) {
+  throw ModelError(error(ErrorKind::Name, name.span, fmt::format("'{}' is already declared in this block", name.text))
+                       .note(first, "declared here"));
 }
 
 Binding* find_opened(Frame& frame, const Scope& module, std::string_view name) {
@@ -86,6 +91,14 @@ Nested::Nested(Frame& frame, Scope* parent, uint32_t horizon)
 
 Nested::~Nested() { frame_.scope = outer_; }
 
+void require_distinct_names(llvm::ArrayRef<syntax::Parameter> parameters) {
+  llvm::SmallDenseMap<llvm::StringRef, Span, 16> seen;
+  for (const syntax::Parameter& parameter : parameters) {
+    auto [first, is_new] = seen.try_emplace(parameter.name.text, parameter.name.span);
+    if (!is_new && parameter.name.text != "_") fail_redeclared(parameter.name, first->second);
+  }
+}
+
 Binding& declare(Frame& frame, const syntax::Name& name, Kind kind) {
   auto& bindings = frame.checker.bindings;
   auto serial = static_cast<uint32_t>(bindings.size());
@@ -93,9 +106,7 @@ Binding& declare(Frame& frame, const syntax::Name& name, Kind kind) {
       Binding{.name = name, .kind = kind, .scope = frame.scope, .serial = serial, .owner = &frame});
   if (name.text == "_") return binding;
   Binding*& slot = frame.scope->names[name.text];
-  if (slot && (slot->kind != Kind::Unreached || slot->name.span != name.span))
-    throw ModelError(error(ErrorKind::Name, name.span, fmt::format("'{}' is already declared in this block", name.text))
-                         .note(slot->name.span, "declared here"));
+  if (slot && (slot->kind != Kind::Unreached || slot->name.span != name.span)) fail_redeclared(name, slot->name.span);
   slot = &binding;
   return binding;
 }

@@ -40,7 +40,7 @@ struct Binding {
   ValueId last_value;
   ir::RegionId last_region;
   const void* last_loop = nullptr;  // of a let: the loop that it is in
-int writes_before = 0;
+  int writes_before = 0;
 
   std::vector<ir::TableId> tables;  // the leaves of an evaluated constant
 };
@@ -70,6 +70,7 @@ class Nested {
   Scope* outer_;
 };
 
+void require_distinct_names(llvm::ArrayRef<syntax::Parameter> parameters);
 // Throws if the scope has the name already.
 Binding& declare(Frame& frame, const syntax::Name& name, Binding::Kind kind);
 Binding& declare_let(Frame& frame, const syntax::Name& name, Value value, std::string_view role = "let");

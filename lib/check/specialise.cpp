@@ -101,11 +101,13 @@ bool check_once(Frame& frame, Specialisation& entry, const Routine& routine, llv
   if (entry.never_returns)
     frame.report(warning(frame.syntax->name.span, fmt::format("{} calls itself on every path", routine.name)));
   if (frame.awaits_recursion && !frame.has_failed && !entry.cycle_head)
-    frame.report(frame.error(ErrorKind::Type, "{} is part of a recursion that never returns", routine.name));
+    frame.report(frame.error(ErrorKind::Type, "{} is part of a recursion that never returns",
+                             routine.name.empty() ? "this" : routine.name));
   entry.awaits_recursion = frame.awaits_recursion;
   entry.has_failed = frame.has_failed;
   entry.diagnostics = std::move(frame.diagnostics);
   if (entry.has_failed || entry.awaits_recursion) return true;
+  frame.checker.compiled.insert(routine.origin);
   ir::Function& finished = frame.checker.module[entry.function];
   frame.function.is_recursive = finished.is_recursive;
   frame.function.is_pure = frame.mode.is_maths;
@@ -144,6 +146,7 @@ Specialisation& specialise(Frame& caller, const Routine& routine, llvm::ArrayRef
   checker.active.push_back(&entry);
   llvm::scope_exit leave([&] {
     checker.active.pop_back();
+    entry.lessons.variables.clear();
     entry.is_active = false;
   });
   for (size_t first = checker.specialisations.size();; forget_cycle(checker, first)) {

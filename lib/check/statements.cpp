@@ -70,7 +70,8 @@ class StatementChecker {
 
   Flow operator()(const syntax::Assert& assertion) {
     check_assertion(frame_, assertion);
-    return {};
+    const auto* literal = std::get_if<syntax::BoolLiteral>(&assertion.condition->node);
+    return {.continues = !literal || literal->value || !frame_.syntax};
   }
 
   Flow operator()(const syntax::Evolve& evolve) {

@@ -42,6 +42,7 @@ Value check_body(Frame& frame, const syntax::Function& function);
 Form guess_result(Frame& frame);
 
 // In evolve.cpp.
+inline constexpr std::string_view evolve_state_role = "state within its evolve";
 void check_evolve(Frame& frame, const syntax::Evolve& evolve);
 Value call_rates(Frame& frame, const Known& rates, const Value& time, const Value& state);
 

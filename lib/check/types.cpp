@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "checker.h"
@@ -145,7 +146,7 @@ bool converts(Scalar from, Scalar to, bool is_tensor) {
 }
 
 Value coerce_numbers(Frame& frame, const Value& value, const TypeSpec& type,
-                     const std::function<std::string()>& mismatch) {
+                     llvm::function_ref<std::string()> mismatch) {
   const auto* number = value.as<Number>();
   Scalar element = number ? number->type : value.as<Tensor>()->element;
   Scalar wanted_element =
@@ -157,8 +158,10 @@ Value coerce_numbers(Frame& frame, const Value& value, const TypeSpec& type,
   require_rotation(frame, value, type.rotation, type.written);
   if (number) {
     Number result = convert(frame, *number, *type.element);
-    result.unit = {*type.dimension};
     result.display = number->display;
+    if (!type.dimension) return result;
+    result.unit = {*type.dimension};
+    result.is_variable |= result.is_float();
     return result;
   }
   Tensor tensor = convert_elements(frame, *value.as<Tensor>(), wanted_element);
@@ -197,7 +200,7 @@ TypeSpec resolve_type(Frame& frame, const TypeName& name) {
       labels.push_back(field.name.text);
       type.items.push_back(field.type ? resolve_type(frame, *field.type, Unstated::PlainFloats) : TypeSpec());
     }
-    type.labels = make_labels(std::move(labels));
+    type.labels = make_labels(std::move(labels), name);
     type.written = declared->name.text;
   } else {
     type = resolve_type(frame, *std::get<syntax::TypeAlias>(name.declaration->node).type);
@@ -212,7 +215,7 @@ Value coerce(Frame& frame, const Operand& operand, const TypeSpec& type, std::st
   auto mismatch = [&] {
     std::string wanted(type.written);
     std::string shape = describe_shape(form_of(frame, type).sizes);
-    if (type.kind == Kind::Tensor && !type.pattern &&
+    if (llvm::any_of(shape, llvm::isDigit) && !type.pattern &&
         !llvm::StringRef(wanted).contains(llvm::StringRef(shape).trim("()")))
       wanted += ", of shape " + shape;
     return fmt::format("{} must be {}, not {}", role, wanted, describe(frame, value));
@@ -235,6 +238,7 @@ Value coerce(Frame& frame, const Operand& operand, const TypeSpec& type, std::st
                                    ? fmt::format("its fields are, in order: {}", fmt::join(*type.labels, ", "))
                                    : ""));
   Group result = *given;
+  result.labels = type.labels;
   for (auto [position, item, item_type] : llvm::enumerate(result.items, type.items)) {
     std::string part = type.labels ? fmt::format("field '{}' of {}", (*type.labels)[position], role)
                                    : fmt::format("item {} of {}", position, role);

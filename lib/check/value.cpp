@@ -13,8 +13,13 @@ const Unit* Value::unit() const {
   return tensor ? &tensor->unit : nullptr;
 }
 
-Labels make_labels(std::vector<std::string_view> names) {
-  return std::make_shared<const std::vector<std::string_view>>(std::move(names));
+Labels make_labels(std::vector<std::string_view> names, TypeName type) {
+  return std::make_shared<const LabelList>(LabelList{std::move(names), type});
+}
+
+Value as_non_constant(Value value) {
+  if (auto* number = std::get_if<Number>(&value)) number->is_variable = true;
+  return value;
 }
 
 Value without_display(Value value) {

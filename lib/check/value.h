@@ -32,6 +32,9 @@ struct Number {
   Unit unit;
   bool is_weak = false;  // an f64 constant that takes the width of the Float it meets
   std::shared_ptr<const Display> display;
+  // If its value is known, that is by chance: it comes from a var, a loop or a typed parameter. So it has none of the
+  // liberties that the language gives a constant.
+  bool is_variable = false;
 
   bool is_float() const { return ir::is_float(type); }
 };
@@ -61,7 +64,16 @@ struct Formula {
   int depth = 0;
 };
 
-using Labels = std::shared_ptr<const std::vector<std::string_view>>;
+// A struct or a type alias.
+struct TypeName {
+  const syntax::Stmt* declaration = nullptr;
+  Scope* scope = nullptr;
+};
+
+struct LabelList : std::vector<std::string_view> {
+  TypeName type;  // the struct that the record was made as, if any
+};
+using Labels = std::shared_ptr<const LabelList>;
 
 struct Group {
   enum class Kind : uint8_t {
@@ -125,12 +137,6 @@ struct Derivative {
   bool takes_seed() const { return kind >= Kind::Forward; }
 };
 
-// A struct or a type alias.
-struct TypeName {
-  const syntax::Stmt* declaration;
-  Scope* scope;
-};
-
 // A module or an enum.
 struct Namespace {
   std::string_view name;
@@ -167,8 +173,10 @@ Value known(T thing) {
 }
 
 inline Value tuple(std::vector<Value> items) { return Group{Group::Kind::Tuple, std::move(items)}; }
-Labels make_labels(std::vector<std::string_view> names);
+Labels make_labels(std::vector<std::string_view> names, TypeName type = {});
 Value without_display(Value value);
+// Marks a number `is_variable`.
+Value as_non_constant(Value value);
 
 // A value with the text that gave it.
 struct Operand {

@@ -1,5 +1,7 @@
 #include "scalyc/support/diagnostics.h"
 
+#include <algorithm>
+
 namespace scalyc {
 
 std::string_view name_of(Severity severity) {
@@ -36,7 +38,8 @@ std::string_view name_of(ErrorKind kind) {
 void Diagnostics::report(Diagnostic diagnostic) {
   if (!seen_.emplace(diagnostic.span, diagnostic.message).second) return;
   if (diagnostic.severity == Severity::Error) ++error_count_;
-  all_.push_back(std::move(diagnostic));
+  auto place = std::ranges::upper_bound(all_, diagnostic.span, {}, &Diagnostic::span);
+  all_.insert(place, std::move(diagnostic));
 }
 
 }  // namespace scalyc

@@ -88,7 +88,7 @@ struct CompilerBug : std::logic_error {
   using std::logic_error::logic_error;
 };
 
-// Collects messages in order. One that repeats an earlier one's place and text is dropped.
+// Collects messages in the order of their places. One that repeats an earlier one's place and text is dropped.
 class Diagnostics {
  public:
   void report(Diagnostic diagnostic);

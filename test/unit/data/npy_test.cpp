@@ -70,7 +70,9 @@ TEST(Npy, RejectsOtherFiles) {
   EXPECT_EQ(failure(file_with("{}", "", 4)), "it has the unknown format version 4");
   EXPECT_EQ(failure(file_with("{'descr': [('a', '<f8')]}")),
             "it holds a structured array; save each field as a plain one");
-  EXPECT_TRUE(failure(file_with(header("<c16", "()"))).starts_with("its element type '<c16' is not one"));
+  EXPECT_EQ(failure(file_with(header("<c16", "()"))),
+            "its element type '<c16' is not one of the language's; convert the array with astype, such as to float64 "
+            "or int64");
 }
 
 TEST(Npy, RejectsDamagedHeaders) {
