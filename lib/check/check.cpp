@@ -7,6 +7,7 @@
 
 #include "constants.h"
 #include "declarations.h"
+#include "derivative_audit.h"
 #include "exports.h"
 #include "modules.h"
 #include "scalyc/analysis/memory.h"
@@ -188,6 +189,9 @@ class ModelChecker {
       ir::Export exported = check_export(frame, name, read_exported(frame, name));
       if (options_.goal != Goal::Program) checker_.module.exports.push_back(std::move(exported));
     });
+    if (options_.audits_derivatives && !checker_.diagnostics.has_errors())
+      check_top_level(
+          module, [&](Frame& frame) { audit_derivative(frame, name, read(frame, *module->names.lookup(name.text))); });
   }
 
   void add_test(Scope* module, const syntax::Test& test) {

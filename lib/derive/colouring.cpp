@@ -151,6 +151,10 @@ Pattern make_pattern(llvm::ArrayRef<Set> rows, const Request& request) {
 
 }  // namespace
 
+Pattern explore_pattern(Module& module, const Request& request) {
+  return make_pattern(find_rows(module, request), request);
+}
+
 SparseDerivative derive_by_colouring(Module& module, const Request& request) {
   std::vector<Set> rows = find_rows(module, request);
   auto pattern = std::make_shared<const Pattern>(make_pattern(rows, request));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "dense_blocks.h"
 #include "placement.h"
 #include "scalyc/derive/patterns.h"
 #include "scalyc/transform/transform.h"
@@ -114,8 +115,10 @@ class Emitter {
       std::vector<Ref> refs;
       refs.reserve(loop.instances.size());
       for (size_t instance : loop.instances) refs.push_back(dataflow_.inputs(instance)[slot]);
-      Scalar type = kernel.type(parameter).scalar;
-      arguments.push_back(live_.parameters[loop.kernel][slot] ? read(refs, type, index) : builder_.zero(type));
+      Type type = kernel.type(parameter);
+      arguments.push_back(!live_.parameters[loop.kernel][slot] ? builder_.zero(type)
+                          : type.is_buffer                     ? builder_.function().parameters()[refs[0].source]
+                                                               : read(refs, type.scalar, index));
     }
     Values results = transform::inline_call(builder_, kernel, arguments);
     std::vector<const Column*> columns;
@@ -176,6 +179,8 @@ Function emit_loops(Module& module, const Function& original, Dataflow dataflow,
   for (ValueId parameter : original.parameters()) builder.parameter(original.type(parameter));
   builder.finish(Emitter(builder, dataflow, outputs, type).run());
   transform::remove_dead_code(module, function);
+  // A block is pure only while nothing writes the buffers that it reads.
+  transform::inline_calls(module, function, [&](FunctionId callee) { return is_dense_block(module[callee]); });
   return function;
 }
 

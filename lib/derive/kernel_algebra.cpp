@@ -36,10 +36,18 @@ ValueId KernelAlgebra::gated_product(const Coefficient& gate, const Coefficient&
   return builder_.apply(other.is_gated ? Op::GateBoth : Op::Gate, gate.value, other.value);
 }
 
+bool KernelAlgebra::is_finite(const Coefficient& a) const {
+  const Function& function = builder_.function();
+  const Instruction* load = function.definition(a.value, Op::Load);
+  if (!load || function[load->operands[0]].kind != Value::Kind::Table)
+    return std::isfinite(function.real(a.value).value_or(NAN));
+  const Table& table = builder_.module().tables[function[load->operands[0]].table()];
+  for (int64_t index = 0; index < table.size(); ++index)
+    if (!std::isfinite(float_value(table.element, table.at(index)))) return false;
+  return true;
+}
+
 Coefficient KernelAlgebra::product(const Coefficient& a, const Coefficient& b) const {
-  auto is_finite = [&](const Coefficient& factor) {
-    return std::isfinite(builder_.function().real(factor.value).value_or(NAN));
-  };
   ValueId value = (!a.is_gated && !b.is_gated) || is_finite(a) || is_finite(b) ? builder_.multiply(a.value, b.value)
                   : a.is_gated                                                 ? gated_product(a, b)
                                                                                : gated_product(b, a);

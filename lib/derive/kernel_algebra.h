@@ -26,6 +26,7 @@ class KernelAlgebra {
   bool is_zero(const Coefficient& a) const { return builder_.function().real(a.value) == 0.0; }
 
  private:
+  bool is_finite(const Coefficient& a) const;
   ir::ValueId gated_product(const Coefficient& gate, const Coefficient& other) const;
 
   ir::Builder& builder_;

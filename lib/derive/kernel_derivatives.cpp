@@ -4,8 +4,9 @@
 
 #include <array>
 
+#include "block_derivatives.h"
+#include "dense_blocks.h"
 #include "elimination.h"
-#include "kernel_algebra.h"
 #include "scalyc/transform/rewriter.h"
 #include "scalyc/transform/transform.h"
 
@@ -45,6 +46,17 @@ struct Curvature {
   Coefficient value;
 };
 
+// A call of a dense block. It has an edge for each of its slopes, and these stand together.
+struct BlockUse {
+  FunctionId block;
+  Values operands;
+  std::vector<size_t> active;
+  std::vector<Entry> slopes;
+  size_t end_edge = 0;
+  std::vector<Vertex> inputs;
+  std::vector<std::optional<Vertex>> results;
+};
+
 // A copy of a kernel with the partials of each instruction. Its first vertices are the parameters.
 struct Linearisation {
   Function function;
@@ -52,7 +64,26 @@ struct Linearisation {
   std::vector<std::optional<Vertex>> results;
   std::vector<Edge> edges;  // in the order of their ends
   std::vector<Curvature> curvatures;
+  std::vector<BlockUse> blocks;
 };
+
+// Fills in the block's edges, adds its curvatures, and gives its results.
+Values call_block(const Differentiation& context, Builder& builder, Linearisation& linear, const BlockUse& use,
+                  llvm::ArrayRef<Weight> weights, ValueSpan factors) {
+  BlockDerivative derivative = differentiate_block(context, use.block, use.active, use.slopes, weights);
+  Values arguments = use.operands;
+  llvm::append_range(arguments, factors);
+  Values results = builder.call(derivative.function, arguments);
+  ValueSpan rest = ValueSpan(results).drop_front(use.results.size());
+  for (size_t edge = use.end_edge - use.slopes.size(); edge < use.end_edge; ++edge)
+    linear.edges[edge].slope = {rest.consume_front(), false, derivative.is_gated};
+  bool is_gated = derivative.is_gated || llvm::all_of(weights, std::mem_fn(&Weight::is_gated));
+  for (auto [row, column] : derivative.curvatures)
+    linear.curvatures.push_back(
+        {0, use.inputs[row], use.inputs[column], row != column, {rest.consume_front(), false, is_gated}});
+  results.truncate(use.results.size());
+  return results;
+}
 
 class GraphBuilder : public transform::Rewriter {
  public:
@@ -75,26 +106,47 @@ class GraphBuilder : public transform::Rewriter {
 
   void for_each_partial(const Instruction& instruction, llvm::ArrayRef<size_t> positions,
                         llvm::function_ref<void(ValueId, Coefficient)> visit) {
-    bool is_gated = instruction.op == Op::Select || instruction.op == Op::GateBoth ||
-                    (instruction.op == Op::Gate && positions.front() == 1);
     for (auto [result, partial] :
          llvm::zip_equal(instruction.results,
-                         context_.partials.emit(builder, source, instruction, map(instruction.operands), positions)))
-      if (partial) visit(result, KernelAlgebra(builder).lift(builder.convert(partial, context_.type), is_gated));
+                         context_.partials_of(builder, source, instruction, map(instruction.operands), positions)))
+      if (partial) visit(result, *partial);
+  }
+
+  void add_edge(ValueId operand, ValueId result, Coefficient slope) {
+    if (vertices_.try_emplace(result, made_.vertex_count).second) ++made_.vertex_count;
+    made_.edges.push_back({*vertex(operand), vertices_[result], slope});
+  }
+
+  // For a Hessian its slopes come later, along with its curvatures.
+  void add_block(const Instruction& call, llvm::ArrayRef<size_t> active) {
+    BlockUse use{call.callee(), map(call.operands), active.vec(),
+                 block_pattern(context_.module, call.callee(), active)};
+    for (Entry entry : use.slopes)
+      add_edge(call.operands[active[entry.column]], call.results[entry.row], {builder.zero(context_.type)});
+    use.end_edge = made_.edges.size();
+    for (size_t position : active) use.inputs.push_back(*vertex(call.operands[position]));
+    for (ValueId result : call.results) use.results.push_back(vertex(result));
+    if (second_order_ || use.slopes.empty())
+      copy(call);
+    else
+      bind(call.results, call_block(context_, builder, made_, use, {}, {}));
+    if (!use.slopes.empty()) made_.blocks.push_back(std::move(use));
   }
 
   void rewrite(const Instruction& instruction) override {
-    copy(instruction);
-    if (llvm::none_of(instruction.results, [&](ValueId result) { return source.type(result).is_float(); })) return;
     llvm::SmallVector<size_t, 2> active;
     for (auto [position, operand] : llvm::enumerate(instruction.operands))
       if (vertex(operand)) active.push_back(position);
+    if (instruction.op == Op::Call && is_dense_block(context_.module[instruction.callee()]) && !active.empty()) {
+      add_block(instruction, active);
+      return;
+    }
+    copy(instruction);
+    if (llvm::none_of(instruction.results, [&](ValueId result) { return source.type(result).is_float(); })) return;
     auto operand = [&](size_t position) { return *vertex(instruction.operands[position]); };
     for (size_t a : active)
-      for_each_partial(instruction, a, [&](ValueId result, Coefficient slope) {
-        if (vertices_.try_emplace(result, made_.vertex_count).second) ++made_.vertex_count;
-        made_.edges.push_back({operand(a), vertices_[result], slope});
-      });
+      for_each_partial(instruction, a,
+                       [&](ValueId result, Coefficient slope) { add_edge(instruction.operands[a], result, slope); });
     for (size_t a : active)
       for (size_t b : active)
         if (second_order_ && a <= b)
@@ -175,14 +227,47 @@ void weigh_curvatures(const Differentiation& context, Linearisation& linear, llv
     ValueId parameter = builder.parameter(context.type);
     if (auto v = linear.results[weight.result]) accumulate(*v, {parameter, false, weight.is_gated});
   }
-  for (const Edge& edge : llvm::reverse(linear.edges))
-    if (adjoints[edge.to]) accumulate(edge.from, algebra.product(*adjoints[edge.to], edge.slope));
-  std::erase_if(linear.curvatures, [&](const Curvature& curvature) { return !adjoints[curvature.result]; });
-  for (Curvature& curvature : linear.curvatures)
-    curvature.value = algebra.product(*adjoints[curvature.result], curvature.value);
+  std::vector<Curvature> unweighed = std::exchange(linear.curvatures, {});
+  auto weigh_block = [&](const BlockUse& use) {
+    std::vector<Weight> own;
+    Values factors;
+    for (auto [result, v] : llvm::enumerate(use.results))
+      if (v && adjoints[*v]) {
+        own.push_back({result, adjoints[*v]->is_gated});
+        factors.push_back(algebra.lower(*adjoints[*v]));
+      }
+    if (!own.empty()) call_block(context, builder, linear, use, own, factors);
+  };
+  for (size_t end = linear.edges.size(); end > 0; --end) {
+    if (!linear.blocks.empty() && linear.blocks.back().end_edge == end) {
+      weigh_block(linear.blocks.back());
+      linear.blocks.pop_back();
+    }
+    if (const Edge& edge = linear.edges[end - 1]; adjoints[edge.to])
+      accumulate(edge.from, algebra.product(*adjoints[edge.to], edge.slope));
+  }
+  for (Curvature& curvature : unweighed)
+    if (adjoints[curvature.result]) {
+      curvature.value = algebra.product(*adjoints[curvature.result], curvature.value);
+      linear.curvatures.push_back(curvature);
+    }
 }
 
 }  // namespace
+
+llvm::SmallVector<std::optional<Coefficient>, 2> Differentiation::partials_of(Builder& builder,
+                                                                              const Function& function,
+                                                                              const Instruction& instruction,
+                                                                              ValueSpan operands,
+                                                                              llvm::ArrayRef<size_t> positions) const {
+  bool is_gated = instruction.op == Op::Select || instruction.op == Op::GateBoth ||
+                  (instruction.op == Op::Gate && positions.front() == 1);
+  llvm::SmallVector<std::optional<Coefficient>, 2> found;
+  for (ValueId partial : partials.emit(builder, function, instruction, operands, positions))
+    found.push_back(partial ? std::optional(KernelAlgebra(builder).lift(builder.convert(partial, type), is_gated))
+                            : std::nullopt);
+  return found;
+}
 
 KernelDerivative Differentiation::jacobian(const Function& kernel, const llvm::BitVector& parameters,
                                            const llvm::BitVector& results) const {

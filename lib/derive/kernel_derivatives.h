@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/BitVector.h>
 
+#include "kernel_algebra.h"
 #include "partials.h"
 
 namespace scalyc::derive {
@@ -29,6 +30,13 @@ struct Differentiation {
   Partials& partials;
   ir::Scalar type;  // of all derivatives
   ir::Flags float_flags;
+
+  // As Partials::emit gives them, but in the type of all derivatives.
+  llvm::SmallVector<std::optional<KernelAlgebra::Coefficient>, 2> partials_of(ir::Builder& builder,
+                                                                              const ir::Function& function,
+                                                                              const ir::Instruction& instruction,
+                                                                              ir::ValueSpan operands,
+                                                                              llvm::ArrayRef<size_t> positions) const;
 
   // The function gives the kernel's own results first.
   KernelDerivative jacobian(const ir::Function& kernel, const llvm::BitVector& parameters,

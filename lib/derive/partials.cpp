@@ -12,7 +12,7 @@ using namespace ir;
 namespace {
 
 void straighten(Module& module, Function& rule) {
-  prepare_to_trace(module, rule);
+  prepare_to_trace(module, rule, Blocks::Follow);
   rule.walk([](const Instruction& instruction) {
     if (!instruction.regions.empty() || instruction.op == Op::Alloc) throw Untraceable();
   });

@@ -4,6 +4,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "binding_times.h"
+#include "dense_blocks.h"
 #include "scalyc/transform/rewriter.h"
 #include "scalyc/transform/transform.h"
 
@@ -15,6 +16,7 @@ namespace {
 
 // Enough for the state vector of a large model. It is fixed, since it decides how derivatives round.
 constexpr int64_t most_traced_trips = 64;
+constexpr int64_t most_trips_in_blocks = 15;
 
 // Runs both sides of a dynamic branch. What has an effect, or could trap, is made harmless on the side not taken.
 class BranchFlattener : public transform::Rewriter {
@@ -58,6 +60,7 @@ class BranchFlattener : public transform::Rewriter {
   }
 
   bool can_trace_call(const Instruction& call) const {
+    if (is_dense_block(builder.module()[call.callee()])) return true;
     auto is_buffer = [&](ValueId value) { return source.type(value).is_buffer; };
     const analysis::Summary& effects = summaries_[call.callee()];
     return builder.module()[call.callee()].derivative && !effects.calls_external &&
@@ -115,10 +118,16 @@ void inline_and_simplify(Module& module, Function& function, int64_t max_trips) 
   transform::expand_copies(module, function);
 }
 
-void prepare_to_trace(Module& module, Function& function) {
-  inline_and_simplify(module, function, most_traced_trips);
+void flatten_branches(Module& module, Function& function) {
   analysis::Summaries summaries(module);
   transform::rebuild<BranchFlattener>(module, function, summaries);
+}
+
+void prepare_to_trace(Module& module, Function& function, Blocks blocks) {
+  inline_and_simplify(module, function, most_trips_in_blocks);
+  if (blocks == Blocks::Outline) outline_dense_blocks(module, function);
+  transform::simplify(module, function, most_traced_trips);
+  flatten_branches(module, function);
 }
 
 void forbid_writes_to_arguments(const Module& module, FunctionId function, Span request) {

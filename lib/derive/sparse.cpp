@@ -35,7 +35,7 @@ class TracedDerivative {
       : module_(module), request_(request), type_(module[request.function].result_types[0].scalar) {
     forbid_writes_to_arguments(module, request.function, request.span);
     Function function = with_output_parameter(module, request);
-    prepare_to_trace(module, function);
+    prepare_to_trace(module, function, Blocks::Outline);
     std::vector<Ref> outputs = trace(module, function, request, most_steps, dataflow_);
     Partials partials(module, request.float_flags, request.span);
     nonzeros = chain_derivatives({module, partials, type_, request.float_flags}, request, dataflow_, outputs);

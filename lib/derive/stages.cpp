@@ -13,10 +13,10 @@ using namespace ir;
 
 namespace {
 
-// What a stage has stored so far.
-class PendingStores {
+// What a stage has stored and loaded so far.
+class StageAccesses {
  public:
-  PendingStores(const Function& function, const analysis::Aliases& aliases) : function_(function), aliases_(aliases) {}
+  StageAccesses(const Function& function, const analysis::Aliases& aliases) : function_(function), aliases_(aliases) {}
 
   void add(const Instruction& store) {
     Affine index = affine_form(function_, store.operands[1]);
@@ -35,12 +35,25 @@ class PendingStores {
     return found;
   }
 
-  void clear() { rows_.clear(); }
+  // Of the same element, if this is not the first. Two inputs for one element would multiply the kernel's entries.
+  ValueId earlier_load(const Instruction& load) {
+    Affine index = affine_form(function_, load.operands[1]);
+    auto [first, is_new] = loads_[{load.operands[0], index.terms}].try_emplace(index.constant, load.result());
+    return is_new ? ValueId() : first->second;
+  }
+
+  void clear() {
+    rows_.clear();
+    loads_.clear();
+  }
 
  private:
+  using Rows = std::map<std::pair<ValueId, llvm::SmallVector<Affine::Term, 2>>, std::map<int64_t, ValueId>>;
+
   const Function& function_;
   const analysis::Aliases& aliases_;
-  std::map<std::pair<ValueId, llvm::SmallVector<Affine::Term, 2>>, std::map<int64_t, ValueId>> rows_;
+  Rows rows_;
+  Rows loads_;
 };
 
 class KernelBuilder : public transform::Rewriter {
@@ -111,7 +124,7 @@ class Cutter {
 
   void cut(RegionId region) {
     std::vector<Stage>& stages = stages_[region];
-    PendingStores pending(function_, aliases_);
+    StageAccesses pending(function_, aliases_);
     auto start_stage = [&] {
       stages.emplace_back();
       pending.clear();
@@ -139,8 +152,11 @@ class Cutter {
       } else {
         std::optional<ValueId> stored = instruction.op == Op::Load ? pending.find(instruction) : ValueId();
         if (!stored) start_stage();
-        if (stored && *stored)
-          stages.back().forwarded.emplace_back(instruction.result(), *stored);
+        ValueId same = stored.value_or(ValueId());
+        if (!same && instruction.op == Op::Load && times_.holds_dynamic(instruction.operands[0]))
+          same = pending.earlier_load(instruction);
+        if (same)
+          stages.back().forwarded.emplace_back(instruction.result(), same);
         else
           stages.back().steps.push_back(&instruction);
       }

@@ -127,16 +127,18 @@ void TapePlan::survey_result(const Instruction& instruction) {
     if (instruction.op == Op::Load) {
       facts.varies = loops_that_write(instruction.operands[0]);
       facts.is_repeatable = !is_overwritten(instruction);
+      facts.reads_temporary = function_.definition(instruction.operands[0]) != nullptr;
     }
     for (ValueId operand : instruction.operands) {
       const Facts& own = facts_[operand];
       facts.varies |= own.varies;
+      facts.reads_temporary |= own.reads_temporary;
       facts.is_hoistable &= own.is_hoistable;
       facts.is_repeatable &= own.is_repeatable || !function_.type(operand).is_buffer;  // no tape holds an address
       facts.is_free &= own.is_free || region_of(operand) != instruction.parent;
     }
-    // A maths function is worth a tape of its own, if its operands would need one.
-    facts.is_repeatable &= facts.is_free || !is_call;
+    // A maths function is worth a tape of its own, if its operands take memory anyway.
+    facts.is_repeatable &= (facts.is_free && !facts.reads_temporary) || !is_call;
     facts.is_free &= facts.is_repeatable;
   }
   for (ValueId result : instruction.results) facts_[result] = facts;

@@ -42,10 +42,11 @@ class TapePlan {
   };
   // What is known of a value that is not linear.
   struct Facts {
-    uint64_t varies = 0;       // a bit for each enclosing loop in which it may change, outermost lowest
-    bool is_hoistable = true;  // the function's body could compute it
-    bool is_repeatable = true; // the backward sweep could compute it from its operands
-    bool is_free = true;       // and from no tape of its own region
+    uint64_t varies = 0;           // a bit for each enclosing loop in which it may change, outermost lowest
+    bool is_hoistable = true;      // the function's body could compute it
+    bool is_repeatable = true;     // the backward sweep could compute it from its operands
+    bool is_free = true;           // and from no tape of its own region
+    bool reads_temporary = false;  // it comes from a buffer that the function fills
   };
 
   void note_writes();

@@ -63,7 +63,8 @@ Function transpose(Module& module, Function function, size_t first_tangent, Flag
     Tapes tapes(function, builder, linear, plan, has_heap, arguments);
     Values results = sweep_backward({function, builder, linear, plan, tapes, float_flags, gated});
     if (gated.size() > known) continue;
-    results.insert(results.begin(), tapes.kept(function.results()[0]));
+    for (auto [position, value] : llvm::enumerate(function.results().drop_back()))
+      results.insert(results.begin() + position, tapes.kept(value));
     builder.finish(results);
     transform::scalarise(module, gradient);
     transform::remove_dead_code(module, gradient);

@@ -32,6 +32,7 @@ constexpr auto optimisation = std::to_array<Step>({
 
 constexpr auto lowering = std::to_array<Step>({
     {"widen", passes::widen_loops},
+    {"jam", passes::jam_loops},
     {"schedule", passes::schedule_loops},
     {"call-libmvec", passes::call_libmvec},
     {"plan-memory", passes::plan_memory},

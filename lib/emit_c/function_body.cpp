@@ -263,6 +263,7 @@ class BodyEmitter {
         if (const Variable& array = variables_[instruction.operands[0]]; !array.cast.empty())  // arg or res
           return fmt::format("({}){}[{}]", type_of(result), array.name, operands[1].text);
         return fmt::format("({}){}", type_of(result), scalar_load(vocabulary_, first, operands[1].text));
+      case Op::Padding: return fmt::format("(int64_t)((0 - (uintptr_t){}) % {})", first.text, ir::cache_line_bytes);
       case Op::IsNull: return null_test(instruction.operands[0]);
       case Op::Overlaps: return overlap_test(vocabulary_, operands);
       default: return scalar_arithmetic(vocabulary_, instruction.op, operands, function_.type(result));
@@ -287,7 +288,7 @@ class BodyEmitter {
 
   void emit_alloc(const Instruction& instruction) {
     constexpr int64_t smallest_register = 16;
-    constexpr int64_t cache_line = 64;
+
     std::optional<int64_t> count = function_.integer(instruction.operands[0]);
     if (!count) throw CompilerBug("an array of run-time size reached the C emitter");
     Scalar element = function_.type(instruction.result()).scalar;
@@ -296,7 +297,8 @@ class BodyEmitter {
                       *count * ir::size_in_bytes(element) >= widest_access_;
     out_.line(fmt::format(
         "{} {}[{}]{};", vocabulary_.type(element), declare(instruction.result()), std::max<int64_t>(*count, 1),
-        is_aligned ? fmt::format(" __attribute__((aligned({})))", std::min(widest_access_, cache_line)) : ""));
+        is_aligned ? fmt::format(" __attribute__((aligned({})))", std::min(widest_access_, ir::cache_line_bytes))
+                   : ""));
   }
 
   void emit_store(const Instruction& instruction) {

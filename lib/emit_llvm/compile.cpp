@@ -11,6 +11,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "linked_c.h"
+#include "long_blocks.h"
 #include "machine.h"
 #include "optimise.h"
 #include "stack_usage.h"
@@ -91,6 +92,8 @@ Code compile(const ir::Module& module, const Target& target, passes::Effort effo
   translate(module, target, effort, extras.lines, output);
   finished("llvm-translate");
   optimise(output, *machine, effort);
+  if (effort == passes::Effort::Speed && target.vector_bytes > 0)
+    tame_long_blocks(output, machine->getTargetTriple().isX86() && target.vector_bytes < 64 ? 16 : 32);
   linked.add_to(output);  // which Clang has optimised already
   finished("llvm-optimise");
   if (format == Format::LlvmIr) return {print(output)};

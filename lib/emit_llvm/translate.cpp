@@ -80,6 +80,9 @@ class FunctionTranslator {
       case Op::Reinterpret: return {in[0]};
       case Op::Load: return {emit_load(instruction, in[1])};
       case Op::Store: emit_store(instruction, in[1], in[2]); return {};
+      case Op::Padding:
+        return {builder_.CreateAnd(builder_.CreateNeg(builder_.CreatePtrToInt(in[0], builder_.getInt64Ty())),
+                                   ir::cache_line_bytes - 1)};
       case Op::IsNull: return {builder_.CreateIsNull(in[0])};
       case Op::Overlaps: return {emit_overlaps(instruction, in)};
       case Op::If: return emit_if(instruction, in[0]);

@@ -27,6 +27,17 @@ uint64_t mix(uint64_t hash, uint64_t word) {
   return hash ^ hash >> 29U;
 }
 
+// What a load gave a moment ago, if nothing has been written since. So the two bounds of z[k : k + 4] share their k.
+ValueId recent_load(const Function& function, RegionId region, Type type, ValueSpan operands) {
+  constexpr size_t reach = 64;
+  for (InstructionId id : llvm::reverse(llvm::ArrayRef(function[region].body).take_back(reach))) {
+    const Instruction& old = function[id];
+    if (old.op == Op::Load && operands.equals(old.operands) && function.type(old.result()) == type) return old.result();
+    if (info(old.op).effect == Effect::Writes && old.op != Op::Check) break;
+  }
+  return {};
+}
+
 }  // namespace
 
 Builder::Builder(Module& module, Function& function)
@@ -83,6 +94,8 @@ ValueId Builder::emit(Op op, Type result, ValueSpan given) {
   if (info(op).commutes && rank(operands[1]) < rank(operands[0])) std::swap(operands[0], operands[1]);
   if (op == Op::Load || op == Op::View) look_through_views(operands[0], operands[1]);
   if (ValueId folded = fold(op, result, operands)) return folded;
+  if (op == Op::Load && result.is_integer())
+    if (ValueId known = recent_load(function_, current_, result, operands)) return known;
 
   bool reads_table = op == Op::Load && function_[operands[0]].kind == Value::Kind::Table;
   Flags flags = result.is_float() && takes_float_flags(op) ? float_flags : Flags();

@@ -51,6 +51,7 @@ constexpr auto ops = std::to_array<OpInfo>({
     {"store", 3, Writes, false, false},
     {"copy", 3, Writes, false, false},
     {"is_null", 1, None, false, false},
+    {"padding", 1, None, false, false},
     {"overlaps", 4, None, false, false},
     {"if", 1, Writes, false, false},
     {"for", -1, Writes, false, false},

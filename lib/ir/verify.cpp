@@ -118,6 +118,7 @@ class Verifier {
       case Op::View: return in == Types{out, Scalar::I64, Scalar::I64} && out.is_buffer;
       case Op::Reinterpret: return in[0].is_buffer && out.is_buffer;
       case Op::Load: return can_hold(in[0], out) && in[1] == Scalar::I64;
+      case Op::Padding: return in[0].is_buffer && out == Scalar::I64;
       case Op::IsNull: return in[0].is_buffer && out == Scalar::Bool;
       default: return in[0].is_buffer && in[2].is_buffer && out == Scalar::Bool;
     }

@@ -10,26 +10,39 @@ namespace {
 // Instructions in one function. Past this they would take long to compile, and not fit in the cache.
 constexpr size_t budget = 8000;
 
-bool serves_derivatives(const Instruction& instruction) {
-  return instruction.op == Op::Detach || instruction.op == Op::Gate || instruction.op == Op::GateBoth;
-}
+bool is_gate(const Instruction& instruction) { return instruction.op == Op::Gate || instruction.op == Op::GateBoth; }
+bool serves_derivatives(const Instruction& instruction) { return instruction.op == Op::Detach || is_gate(instruction); }
 
 class DerivativeOpExpander : public transform::Rewriter {
   using Rewriter::Rewriter;
 
-  ValueId expand(Op op, ValueId a, ValueId b) {
-    if (op == Op::Detach) return a;
-    ValueId zero = builder.zero(builder.type(a));
-    ValueId is_open = builder.not_equal(a, zero);
-    if (op == Op::GateBoth) is_open = builder.both(is_open, builder.not_equal(b, zero));
-    return builder.select(is_open, builder.multiply(a, b), zero);
+  ValueId is_open(const Instruction& gate) {
+    auto is_not_zero = [&](ValueId value) { return builder.not_equal(map(value), builder.zero(source.type(value))); };
+    ValueId open = is_not_zero(gate.operands[0]);
+    return gate.op == Op::GateBoth ? builder.both(open, is_not_zero(gate.operands[1])) : open;
+  }
+
+  ValueId product(const Instruction& gate) { return builder.multiply(map(gate.operands[0]), map(gate.operands[1])); }
+
+  // With the choice outside the sum, the product can fuse with it.
+  bool expand_sum(const Instruction& sum) {
+    for (size_t side = 0; side < 2; ++side) {
+      const Instruction* gate = source.definition(sum.operands[side]);
+      if (!gate || !is_gate(*gate) || !gate->flags.contract) continue;
+      ValueId rest = map(sum.operands[1 - side]);
+      bind(sum.result(), builder.select(is_open(*gate), builder.add(rest, product(*gate)), rest));
+      return true;
+    }
+    return false;
   }
 
   void rewrite(const Instruction& instruction) override {
-    if (serves_derivatives(instruction))
+    if (instruction.op == Op::Detach)
+      bind(instruction.result(), map(instruction.operands[0]));
+    else if (is_gate(instruction))
       bind(instruction.result(),
-           expand(instruction.op, map(instruction.operands.front()), map(instruction.operands.back())));
-    else
+           builder.select(is_open(instruction), product(instruction), builder.zero(source.type(instruction.result()))));
+    else if (instruction.op != Op::Add || !instruction.flags.contract || !expand_sum(instruction))
       copy(instruction);
   }
 };
@@ -48,7 +61,10 @@ void expand_maths(Module& module, const Options& options) {
       transform::inline_calls(module, function, [&](FunctionId callee) { return module[callee].is_primitive; });
       transform::remove_dead_code(module, function);
     }
-    if (any_instruction(function, serves_derivatives)) transform::rebuild<DerivativeOpExpander>(module, function);
+    if (any_instruction(function, serves_derivatives)) {
+      transform::rebuild<DerivativeOpExpander>(module, function);
+      transform::remove_dead_code(module, function);
+    }
     if (function.is_primitive) sizes[id] = size_of(function);
   }
 }

@@ -33,6 +33,14 @@ bool any_instruction(const Function& function, llvm::function_ref<bool(const Ins
   return found;
 }
 
+bool holds_loop(const Function& function, RegionId region) {
+  return llvm::any_of(function[region].body, [&](InstructionId id) { return function[id].is_loop(); });
+}
+
+void remark(const Module& module, const Options& options, const Instruction& instruction, std::string text) {
+  if (options.remarks) options.remarks->push_back({module.span_of(instruction), std::move(text)});
+}
+
 FunctionSet with_callers(const Module& module, llvm::function_ref<bool(FunctionId, const Instruction&)> test) {
   FunctionSet found;
   llvm::DenseMap<FunctionId, std::vector<FunctionId>> callers;

@@ -21,6 +21,10 @@ FunctionSet used_without_heap(const ir::Module& module, const Options& options);
 size_t size_of(const ir::Function& function);
 bool any_instruction(const ir::Function& function, llvm::function_ref<bool(const ir::Instruction&)> test);
 
+bool holds_loop(const ir::Function& function, ir::RegionId region);
+// If remarks are wanted.
+void remark(const ir::Module& module, const Options& options, const ir::Instruction& instruction, std::string text);
+
 // The functions with such an instruction, and all that may call them.
 FunctionSet with_callers(const ir::Module& module,
                          llvm::function_ref<bool(ir::FunctionId, const ir::Instruction&)> test);

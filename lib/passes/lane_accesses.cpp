@@ -15,7 +15,8 @@ LaneAccesses::LaneAccesses(const Function& function, const Instruction& loop, co
   size_t checks = 0;
   function.walk(loop.regions[0], [&](const Instruction& instruction) {
     if (instruction.op == Op::Check) ++checks;
-    if (instruction.op != Op::Load && instruction.op != Op::Store) return;
+    if ((instruction.op != Op::Load && instruction.op != Op::Store) || !shapes[instruction.operands[0]].is_uniform())
+      return;
     const Access& access =
         accesses_.emplace_back(Access{&instruction, affine_form(function, instruction.operands[1]), checks});
     if (access.is_store() && !llvm::is_contained(written_, access.buffer())) written_.push_back(access.buffer());
@@ -80,6 +81,23 @@ bool LaneAccesses::are_apart(const Accesses& accesses) const {
          });
 }
 
+std::optional<int64_t> LaneAccesses::column_stride(const Instruction& load) const {
+  int64_t stride = shapes_[load.operands[1]].stride;
+  if (function_[load.operands[0]].kind != Value::Kind::Table || stride <= 1 ||
+      !function_.type(load.result()).is_float() || function_[index()].range.low < 0)
+    return std::nullopt;
+  Affine place = exact_affine_form(function_, load.operands[1]);
+  std::optional<Range> column = Range{place.constant, place.constant};
+  for (const auto& [value, coefficient] : place.terms) {
+    std::optional<Range> part =
+        value == index() ? Range{0, 0} : exact_range(Op::Multiply, function_[value].range, {coefficient, coefficient});
+    column = column && part ? exact_range(Op::Add, *column, *part) : std::nullopt;
+  }
+  return place.coefficient(index()) == stride && column && Range{0, stride - 1}.contains(*column)
+             ? std::optional(stride)
+             : std::nullopt;
+}
+
 void LaneAccesses::form_blocks(unsigned lanes) {
   // A block of loads happens at its first member, and a block of stores at its last. Neither may pass a check, nor
   // an access that might be to the same element.
@@ -95,7 +113,9 @@ void LaneAccesses::form_blocks(unsigned lanes) {
         if ((other != key || repeats) && aliases_.may_alias(std::get<ValueId>(other), access.buffer()))
           split_into_blocks(std::exchange(row, {}), lanes);
     Shape shape = shapes_[access.instruction->operands[1]];
-    if (!shape.is_uniform() && shape.stride != 1 && function_.type(access.buffer()).scalar != Scalar::Bool)
+    if (!shape.is_uniform() && std::abs(shape.stride) != 1 &&
+        (access.is_store() || !column_stride(*access.instruction)) &&
+        function_.type(access.buffer()).scalar != Scalar::Bool)
       open[key].push_back(&access);
   }
   for (auto& [key, row] : open) split_into_blocks(std::move(row), lanes);

@@ -24,6 +24,10 @@ class LaneAccesses {
   // Whether to run an iteration twice changes nothing in memory.
   bool are_repeatable() const;
 
+  // For a load from a table that goes down a column: the length of a row. A transposed copy then serves it better.
+  std::optional<int64_t> column_stride(const ir::Instruction& load) const;
+  ir::ValueId index() const { return function_[loop_.regions[0]].parameters[0]; }
+
   void form_blocks(unsigned lanes);
   // The access's block and its place in it, or null.
   std::pair<const Block*, size_t> block_of(const ir::Instruction& access) const { return places_.lookup(&access); }

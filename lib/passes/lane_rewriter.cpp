@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "scalyc/transform/transform.h"
@@ -42,28 +43,39 @@ void call_lane_by_lane(Builder& builder, FunctionId callee, unsigned lanes) {
 
 }  // namespace
 
-FunctionId WideFunctions::get(Module& module, FunctionId function, unsigned lanes) {
-  if (auto known = made_.find({function, lanes}); known != made_.end()) return known->second;
+FunctionId WideForms::function(Module& module, FunctionId function, unsigned lanes) {
+  if (auto known = functions_.find({function, lanes}); known != functions_.end()) return known->second;
   Function wide(static_cast<const Signature&>(module[function]));
   wide.name = fmt::format("{}_x{}", wide.name, lanes);
   wide.linkage = Linkage::Internal;
   Builder builder(module, wide);
   LaneShapes shapes(module, module[function], nullptr);
-  if (module[function].linkage != Linkage::External && shapes.can_widen())
+  if (module[function].linkage != Linkage::External && !shapes.obstacle())
     LaneRewriter(module[function], builder, shapes, nullptr, lanes, *this, nullptr).rewrite_function();
   else
     call_lane_by_lane(builder, function, lanes);
   transform::remove_dead_code(module, wide);
-  return made_[{function, lanes}] = module.functions.add(std::move(wide));
+  return functions_[{function, lanes}] = module.functions.add(std::move(wide));
+}
+
+TableId WideForms::transposed(Module& module, TableId table, int64_t row_length) {
+  TableId& made = tables_[{table, row_length}];
+  if (made) return made;
+  const Table& rows = module.tables[table];
+  int64_t row_count = llvm::divideCeilSigned(rows.size(), row_length);
+  Table columns{rows.element, std::string(row_count * row_length * size_in_bytes(rows.element), '\0'), rows.name};
+  for (int64_t i = 0; i < rows.size(); ++i)
+    write_element(rows.element, columns.bytes.data(), i % row_length * row_count + i / row_length, rows.at(i));
+  return made = module.tables.add(std::move(columns));
 }
 
 LaneRewriter::LaneRewriter(const Function& from, Builder& into, const LaneShapes& shapes, const LaneAccesses* accesses,
-                           unsigned lanes, WideFunctions& wide_functions, Rewriter* outside)
+                           unsigned lanes, WideForms& wide_forms, Rewriter* outside)
     : Rewriter(from, into, outside),
       shapes_(shapes),
       accesses_(accesses),
       lanes_(lanes),
-      wide_functions_(wide_functions),
+      wide_forms_(wide_forms),
       active_(into.function().constant({Scalar::Bool, lanes}, 1)) {}
 
 void LaneRewriter::rewrite_function() {
@@ -141,7 +153,15 @@ Values LaneRewriter::for_merges(ValueSpan values, ValueSpan merges) {
 void LaneRewriter::rewrite(const Instruction& instruction) {
   Kind kind = shapes_.kind_of(instruction.results);
   if (kind == Kind::Serial) return;
+  if ((instruction.op == Op::Load || instruction.op == Op::Store) && !shapes_[instruction.operands[0]].is_uniform()) {
+    widen_private_access(instruction);
+    return;
+  }
   switch (instruction.op) {
+    case Op::Alloc:
+      bind(instruction.result(), builder.alloc(source.type(instruction.result()).scalar,
+                                               builder.multiply(map(instruction.operands[0]), lanes_)));
+      return;
     case Op::If: widen_branch(instruction); return;
     case Op::For: widen_inner_loop(instruction); return;
     case Op::Store: widen_store(instruction); return;
@@ -157,7 +177,7 @@ void LaneRewriter::rewrite(const Instruction& instruction) {
   } else if (instruction.op == Op::Load) {
     widen_load(instruction);
   } else if (instruction.op == Op::Call) {
-    bind(instruction.results, builder.call(wide_functions_.get(builder.module(), instruction.callee(), lanes_),
+    bind(instruction.results, builder.call(wide_forms_.function(builder.module(), instruction.callee(), lanes_),
                                            vectors(instruction.operands)));
   } else if (info(instruction.op).is_lanewise) {
     bind(instruction.result(), builder.emit(instruction.op, {source.type(instruction.result()).scalar, lanes_},
@@ -170,12 +190,47 @@ void LaneRewriter::rewrite(const Instruction& instruction) {
   }
 }
 
+void LaneRewriter::widen_private_access(const Instruction& access) {
+  ValueId buffer = map(access.operands[0]);
+  ValueId index = access.operands[1];
+  Scalar element = builder.type(buffer).scalar;
+  auto place = [&](unsigned i) { return builder.add(builder.multiply(lane(index, i), lanes_), i); };
+  if (shapes_[index].is_uniform() && element != Scalar::Bool) {
+    if (access.op == Op::Load)
+      bind(access.result(), builder.emit(Op::Load, {element, lanes_}, {buffer, place(0)}));
+    else
+      builder.store(buffer, place(0), vector(access.operands[2]));
+    return;
+  }
+  Values loaded;
+  for (unsigned i = 0; i < lanes_; ++i) {
+    if (access.op == Op::Load)
+      loaded.push_back(builder.load(buffer, place(i)));
+    else
+      builder.store(buffer, place(i), lane(access.operands[2], i));
+  }
+  if (access.op == Op::Load) bind(access.result(), builder.pack(loaded));
+}
+
+ValueId LaneRewriter::reversed(ValueId vector) {
+  return builder.shuffle(vector, vector, llvm::to_vector(llvm::reverse(llvm::seq<int>(static_cast<int>(lanes_)))));
+}
+
 void LaneRewriter::widen_load(const Instruction& load) {
   ValueId buffer = map(load.operands[0]);
   ValueId index = load.operands[1];
   Scalar element = source.type(load.result()).scalar;
-  if (shapes_[index].stride == 1 && element != Scalar::Bool) {
-    bind(load.result(), builder.emit(Op::Load, {element, lanes_}, {buffer, map(index)}));
+  if (int64_t stride = shapes_[index].stride; std::abs(stride) == 1 && element != Scalar::Bool) {
+    ValueId run = builder.emit(Op::Load, {element, lanes_}, {buffer, lane(index, stride == 1 ? 0 : lanes_ - 1)});
+    bind(load.result(), stride == 1 ? run : reversed(run));
+    return;
+  }
+  if (std::optional<int64_t> length = accesses_ ? accesses_->column_stride(load) : std::nullopt) {
+    TableId columns = wide_forms_.transposed(builder.module(), source[load.operands[0]].table(), *length);
+    ValueId row = map(accesses_->index());
+    ValueId column = builder.subtract(map(index), builder.multiply(row, *length));
+    ValueId start = builder.add(builder.multiply(column, builder.module().tables[columns].size() / *length), row);
+    bind(load.result(), builder.emit(Op::Load, {element, lanes_}, {builder.table(columns), start}));
     return;
   }
   auto [block, place] = accesses_ ? accesses_->block_of(load) : std::pair<const Block*, size_t>();
@@ -192,8 +247,9 @@ void LaneRewriter::widen_load(const Instruction& load) {
 void LaneRewriter::widen_store(const Instruction& store) {
   ValueId buffer = map(store.operands[0]);
   ValueId index = store.operands[1];
-  if (shapes_[index].stride == 1 && source.type(store.operands[2]) != Scalar::Bool) {
-    builder.store(buffer, map(index), vector(store.operands[2]));
+  if (int64_t stride = shapes_[index].stride; std::abs(stride) == 1 && source.type(store.operands[2]) != Scalar::Bool) {
+    ValueId run = vector(store.operands[2]);
+    builder.store(buffer, lane(index, stride == 1 ? 0 : lanes_ - 1), stride == 1 ? run : reversed(run));
     return;
   }
   auto [block, place] = accesses_->block_of(store);
@@ -260,7 +316,7 @@ void LaneRewriter::widen_inner_loop(const Instruction& loop) {
     return for_merges(source.yielded(loop), loop.results);
   };
   bind(loop.results, builder.loop(map(loop.operands[0]), map(loop.operands[1]),
-                                  for_merges(loop.initial(), loop.results), iterate, loop.attribute));
+                                  for_merges(loop.initial(), loop.results), iterate, loop.attribute, loop.flags));
 }
 
 }  // namespace scalyc::passes

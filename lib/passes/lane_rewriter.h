@@ -7,13 +7,17 @@
 
 namespace scalyc::passes {
 
-// The versions of pure functions that take and give vectors.
-class WideFunctions {
+// What widened code shares.
+class WideForms {
  public:
-  ir::FunctionId get(ir::Module& module, ir::FunctionId function, unsigned lanes);
+  // The version of a pure function that takes and gives vectors.
+  ir::FunctionId function(ir::Module& module, ir::FunctionId function, unsigned lanes);
+  // A table of rows of that length, by columns.
+  ir::TableId transposed(ir::Module& module, ir::TableId table, int64_t row_length);
 
  private:
-  std::map<std::pair<ir::FunctionId, unsigned>, ir::FunctionId> made_;
+  std::map<std::pair<ir::FunctionId, unsigned>, ir::FunctionId> functions_;
+  std::map<std::pair<ir::TableId, int64_t>, ir::TableId> tables_;
 };
 
 // Rewrites a loop's body, or a function's, for several lanes. A varying value maps to a vector, and a linear one to
@@ -22,7 +26,7 @@ class LaneRewriter : public transform::Rewriter {
  public:
   // `outside` maps what the body uses but does not define.
   LaneRewriter(const ir::Function& from, ir::Builder& into, const LaneShapes& shapes, const LaneAccesses* accesses,
-               unsigned lanes, WideFunctions& wide_functions, Rewriter* outside);
+               unsigned lanes, WideForms& wide_forms, Rewriter* outside);
 
   void rewrite_function() override;
   // One group of iterations from `first` on. Those before `first_new` have run already, and carry nothing on.
@@ -39,6 +43,8 @@ class LaneRewriter : public transform::Rewriter {
   // As vectors or as scalars, whichever the merges that they flow into are.
   ir::Values for_merges(ir::ValueSpan values, ir::ValueSpan merges);
 
+  void widen_private_access(const ir::Instruction& access);
+  ir::ValueId reversed(ir::ValueId vector);
   void widen_load(const ir::Instruction& load);
   void widen_store(const ir::Instruction& store);
   void widen_branch(const ir::Instruction& branch);
@@ -50,7 +56,7 @@ class LaneRewriter : public transform::Rewriter {
   const LaneShapes& shapes_;
   const LaneAccesses* accesses_;
   unsigned lanes_;
-  WideFunctions& wide_functions_;
+  WideForms& wide_forms_;
   ir::ValueId active_;  // the lanes that the branches around have taken
   llvm::DenseMap<const Block*, ir::Values> columns_;
 };

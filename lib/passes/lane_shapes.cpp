@@ -33,6 +33,7 @@ bool LaneShapes::raise(ValueId value, Shape shape) {
 
 Shape LaneShapes::result_shape(const Instruction& instruction) const {
   constexpr int64_t largest_stride = int64_t{1} << 30;
+  if (instruction.op == Op::Alloc) return {Kind::Varying};
   Kind kind = kind_of(instruction.operands);
   if (kind != Kind::Linear) return {kind};
   int64_t a = (*this)[instruction.operands.front()].stride;
@@ -66,12 +67,22 @@ bool LaneShapes::propagate(const Instruction& instruction) {
   return changed;
 }
 
-bool LaneShapes::can_widen(RegionId region, bool is_divergent) const {
-  return llvm::all_of(function_[region].body, [&](InstructionId id) { return can_widen(function_[id], is_divergent); });
+const Instruction* LaneShapes::obstacle(RegionId region, bool is_divergent) const {
+  for (InstructionId id : function_[region].body) {
+    const Instruction& instruction = function_[id];
+    if (!can_widen(instruction, is_divergent)) return &instruction;
+    bool diverges = instruction.op == Op::If && !(*this)[instruction.operands[0]].is_uniform();
+    for (RegionId inner : instruction.regions)
+      if (const Instruction* found = obstacle(inner, is_divergent || diverges)) return found;
+  }
+  return nullptr;
 }
 
 // All lanes run both sides of a divergent branch, so what stands there must be harmless where it is not wanted.
 bool LaneShapes::can_widen(const Instruction& instruction, bool is_divergent) const {
+  constexpr int64_t largest_private_buffer = 1 << 16;
+  if (instruction.op == Op::Alloc)
+    return function_.integer(instruction.operands[0]).value_or(INT64_MAX) <= largest_private_buffer;
   Kind kind = std::max(kind_of(instruction.operands), kind_of(instruction.results));
   if (kind == Kind::Serial)
     return instruction.parent == body_ && is_arithmetic(instruction.op) && info(instruction.op).effect == Effect::None;
@@ -80,13 +91,8 @@ bool LaneShapes::can_widen(const Instruction& instruction, bool is_divergent) co
     return false;
   bool is_safe = !is_divergent || function_.is_pure;
   switch (instruction.op) {
-    case Op::If:
-      return llvm::all_of(instruction.regions, [&](RegionId arm) {
-        return can_widen(arm, is_divergent || !(*this)[instruction.operands[0]].is_uniform());
-      });
-    case Op::For:
-      return kind_of(ValueSpan(instruction.operands).take_front(2)) == Kind::Uniform &&
-             can_widen(instruction.regions[0], is_divergent);
+    case Op::If: return true;
+    case Op::For: return kind_of(ValueSpan(instruction.operands).take_front(2)) == Kind::Uniform;
     case Op::Call: return module_[instruction.callee()].is_pure;
     case Op::Convert:
       return is_safe || !function_.type(instruction.operands[0]).is_float() ||

@@ -8,9 +8,9 @@ namespace scalyc::passes {
 struct Shape {
   enum class Kind : uint8_t {
     Uniform,
-    Linear,  // an i64 that grows by `stride` from each lane to the next
-    Varying,
-    Serial,  // needs the value that the lane before carries on
+    Linear,   // an i64 that grows by `stride` from each lane to the next
+    Varying,  // of a buffer: each lane has its own, and their elements are interleaved
+    Serial,   // needs the value that the lane before carries on
   };
   Kind kind = Kind::Uniform;
   int64_t stride = 0;
@@ -27,15 +27,15 @@ class LaneShapes {
   Shape operator[](ir::ValueId value) const { return shapes_.lookup(value); }
   // The most general of their kinds.
   Shape::Kind kind_of(ir::ValueSpan values) const;
-  // Whether each instruction has a form that runs in lanes. It says nothing of dependences through memory.
-  bool can_widen() const { return can_widen(body_, false); }
+  // The first instruction that has no form that runs in lanes. It says nothing of dependences through memory.
+  const ir::Instruction* obstacle() const { return obstacle(body_, false); }
   ir::RegionId body() const { return body_; }
 
  private:
   bool raise(ir::ValueId value, Shape shape);
   bool propagate(const ir::Instruction& instruction);
   Shape result_shape(const ir::Instruction& instruction) const;
-  bool can_widen(ir::RegionId region, bool is_divergent) const;
+  const ir::Instruction* obstacle(ir::RegionId region, bool is_divergent) const;
   bool can_widen(const ir::Instruction& instruction, bool is_divergent) const;
 
   const ir::Module& module_;

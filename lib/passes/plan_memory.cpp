@@ -18,6 +18,8 @@ using Allocations = llvm::DenseSet<const Instruction*>;
 // So that the deepest recursion fits on a program's stack, and on the usual 8 MB of an export's caller.
 constexpr int64_t recursive_frame_budget = 256;
 constexpr int64_t workspace_alignment = 8;
+// A vector that straddles cache lines takes twice as long to load, so a buffer of this size starts on one.
+constexpr int64_t least_aligned_bytes = 1024;
 
 struct Sized {
   const Instruction* alloc;
@@ -45,7 +47,11 @@ class WorkspacePlanner : public ContextRewriter {
  public:
   WorkspacePlanner(const Function& from, Builder& into, const FunctionSet& takers, const Allocations& moved,
                    analysis::Summaries& summaries, llvm::DenseMap<FunctionId, int64_t>& needs, int64_t& need)
-      : ContextRewriter(from, into, takers), moved_(moved), lifetimes_(from, summaries), needs_(needs), need_(need) {}
+      : ContextRewriter(from, into, takers), moved_(moved), lifetimes_(from, summaries), needs_(needs), need_(need) {
+    from.walk([&](const Instruction& store) {
+      if (store.op == Op::Store && from.type(store.operands[2]).is_vector()) holds_vectors_.insert(store.operands[0]);
+    });
+  }
 
  private:
   ValueId make_context() override { return builder.parameter(Type::buffer(Scalar::U8)); }
@@ -66,10 +72,13 @@ class WorkspacePlanner : public ContextRewriter {
   void rewrite(const Instruction& instruction) override {
     if (moved_.contains(&instruction)) {
       int64_t bytes = *constant_bytes(source, instruction);
+      bool is_aligned = holds_vectors_.contains(instruction.result()) && bytes >= least_aligned_bytes;
+      if (is_aligned) bytes += cache_line_bytes;
       int64_t start = starts_[instruction.result()] = find_room(bytes);
       taken_[start] = start + bytes;
-      bind(instruction.result(), builder.emit(Op::Reinterpret, source.type(instruction.result()),
-                                              {builder.view(context, builder.integer(start))}));
+      ValueId place = builder.view(context, builder.integer(start));
+      if (is_aligned) place = builder.view(place, builder.emit(Op::Padding, Scalar::I64, {place}));
+      bind(instruction.result(), builder.emit(Op::Reinterpret, source.type(instruction.result()), {place}));
     } else {
       ContextRewriter::rewrite(instruction);
     }
@@ -83,6 +92,7 @@ class WorkspacePlanner : public ContextRewriter {
   int64_t& need_;
   std::map<int64_t, int64_t> taken_;
   llvm::DenseMap<ValueId, int64_t> starts_;
+  llvm::DenseSet<ValueId> holds_vectors_;
 };
 
 // A buffer that stays in its region is freed after its last use. Any other is swept up at the end of an iteration or

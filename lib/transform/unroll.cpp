@@ -13,7 +13,7 @@ constexpr int64_t call = 20 * operation;
 // may be the loop to widen, so it goes only if it is cheap or has too few iterations to fill the lanes.
 constexpr int64_t inner_budget = 4096 * operation;
 constexpr int64_t outer_budget = 256 * operation;
-constexpr int64_t few_trips = 4;
+constexpr int64_t few_trips = 3;
 
 void copy_by_loop(Builder& builder, ValueSpan in) {
   builder.for_each(in[2], [&](ValueId i) { builder.store(in[0], i, builder.load(in[1], i)); }, {.independent = true});
@@ -36,7 +36,7 @@ class Unroller : public Rewriter {
 
   int64_t cost_within(const Instruction& instruction) {
     if (instruction.op == Op::If) return cost(instruction);
-    if (instruction.op == Op::Call) return call;
+    if (instruction.op == Op::Call) return builder.module()[instruction.callee()].is_primitive ? call : 16 * call;
     if (instruction.op == Op::Copy) return std::min(source.integer(instruction.operands[2]).value_or(1), max_trips_);
     if (instruction.is_loop()) {
       int64_t trips = most_trips(instruction);
@@ -60,7 +60,9 @@ class Unroller : public Rewriter {
     int64_t span = 0;
     if (!low || !high || __builtin_sub_overflow(*high, *low, &span)) return false;
     int64_t trips = span <= 0 ? 0 : (span - 1) / loop.attribute + 1;
-    int64_t budget = depth_ > 0 || trips <= few_trips ? inner_budget : outer_budget;
+    int64_t budget = depth_ > 0 || trips <= few_trips ? inner_budget
+                     : trips == few_trips + 1         ? 4 * outer_budget
+                                                      : outer_budget;
     if (trips > 1 && (trips > max_trips_ || trips * cost(loop) > budget)) return false;
     Values carried = map(loop.initial());
     depth_ += trips > 1 ? 1 : 0;

@@ -202,6 +202,7 @@ class Parser {
     add_choice(verb, "--engine", command_.engine,
                {{"native", driver::Engine::Native}, {"interp", driver::Engine::Interpreter}},
                "Compile to machine code, or interpret");
+    add_count(verb, "--threads", command_.threads, "The most threads to use");
     verb.preparse_callback([this](size_t) { command_.options.cpu = "native"; });
     return verb;
   }
@@ -229,7 +230,11 @@ class Parser {
 
     add_file(add_running_verb("run", run, "Run a program, whose own arguments follow --"));
     add_file(add_running_verb("test", test, "Run a file's test blocks"));
-    add_building_verb("check", check_model, "Report a model's errors, and write nothing");
+    add_building_verb("check", check_model, "Report a model's errors, and write nothing")
+        .add_flag("--derivatives", command_.options.model.audits_derivatives,
+                  "Compare each exported derivative with finite differences");
+    add_building_verb("explain", explain, "Say what became of each line, and draw the sparse patterns")
+        .add_flag("--json", command_.prints_json, "As JSON");
 
     CLI::App& evaluating = add_running_verb("eval", eval, "Call an export on JSON, and print its outputs as JSON");
     add_model(evaluating, "FILE:NAME");

@@ -26,6 +26,7 @@ struct Command {
   std::string input_file;  // empty for standard input
   std::string after_pass;  // empty for the last
   bool shows_llvm = false;
+  int64_t threads = 0;  // 0 for one on each core
   bool prints_json = false;
 };
 
@@ -37,6 +38,7 @@ Exit run(const Command& command);
 Exit test(const Command& command);
 Exit check_model(const Command& command);
 Exit eval(const Command& command);
+Exit explain(const Command& command);
 Exit show_ir(const Command& command);
 Exit show_assembly(const Command& command);
 Exit info(const Command& command);

@@ -59,6 +59,7 @@ enum class Op : uint8_t {
   Store,        // (buffer, index, value)
   Copy,         // (to, from, count), which do not overlap. Gone once copies are expanded.
   IsNull,       // (buffer)
+  Padding,      // (buffer): the bytes from it to the next start of a cache line
   Overlaps,     // (a, count, b, count): whether the two runs share a byte. Neither count is 0.
 
   // Control.
@@ -71,6 +72,8 @@ enum class Op : uint8_t {
            // for its message, which a pass may drop. Gone once checks are lowered.
   Exit,    // (results...): leaves the function. Only lowered checks make it, last in a region of an If with no results.
 };
+
+constexpr int64_t cache_line_bytes = 64;
 
 enum class Effect : uint8_t {
   None,     // may be merged, dropped, or run where it was not asked for

@@ -41,7 +41,11 @@ void hoist_invariants(ir::Module& module, const Options& options);
 // Runs independent iterations side by side in vector lanes, each lane doing the scalar operations in their order.
 void widen_loops(ir::Module& module, const Options& options);
 
-// Orders each long innermost loop body so that independent work fills the waits of dependent chains.
+// Runs a few iterations of a loop in one pass through the loop within it, as a register tile. Each sum keeps its order.
+void jam_loops(ir::Module& module, const Options& options);
+
+// Orders long runs of arithmetic: so that independent work fills the waits of dependent chains, or else so that
+// operands are still in registers when they are needed.
 void schedule_loops(ir::Module& module, const Options& options);
 
 // On request, calls libmvec in place of libm for each lane of a vector.

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace llvm {
+class Module;
+}
+
+namespace scalyc::emit_llvm {
+
+// LLVM's scheduler and register allocator take quadratic time on a block of thousands of operations, and spill more
+// than they must. This spills the floats of each such block itself, by Belady's rule, and then cuts it into short ones.
+void tame_long_blocks(llvm::Module& module, unsigned registers);
+
+}  // namespace scalyc::emit_llvm

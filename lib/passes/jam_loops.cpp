@@ -1,0 +1,236 @@
+#include <fmt/format.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "functions.h"
+#include "scalyc/analysis/memory.h"
+#include "scalyc/analysis/order.h"
+#include "scalyc/ir/affine.h"
+#include "scalyc/transform/transform.h"
+#include "vector_unit.h"
+
+namespace scalyc::passes {
+
+using namespace ir;
+
+namespace {
+
+constexpr int64_t most_copies = 8;
+constexpr size_t most_instructions = 1024;  // of all the copies
+constexpr int64_t least_inner_trips = 8;
+
+// One iteration of the outer loop.
+class Copy : public transform::Rewriter {
+ public:
+  Copy(const Function& from, Builder& into, Rewriter& outside) : Rewriter(from, into, &outside) {}
+
+  using Rewriter::bind;
+  using Rewriter::map;
+
+  // The copies share one map of values, so each keeps what it has put there.
+  void resume() {
+    for (auto [value, own] : own_) bind(value, own);
+  }
+  void keep(ValueSpan values) {
+    for (ValueId value : values) own_.emplace_back(value, map(value));
+  }
+  void run(const Instruction& instruction) {
+    enter(instruction);
+    copy(instruction);
+  }
+
+ private:
+  std::vector<std::pair<ValueId, ValueId>> own_;
+};
+
+class Jammer : public transform::Rewriter {
+ public:
+  Jammer(const Function& from, Builder& into, const Options& options, analysis::Summaries& summaries)
+      : Rewriter(from, into), options_(options), aliases_(from, summaries), order_(from) {}
+
+ private:
+  // The body's only loop, if it has no loop in it and runs alike each time.
+  const Instruction* inner_loop(const Instruction& outer) const {
+    const Instruction* found = nullptr;
+    bool is_simple = true;
+    source.walk(outer.regions[0], [&](const Instruction& part) {
+      if (part.is_loop())
+        is_simple &= !std::exchange(found, &part) && part.op == Op::For && part.parent == outer.regions[0];
+      is_simple &= part.op != Op::Alloc && (part.op != Op::Call || builder.module()[part.callee()].is_pure);
+    });
+    if (!found || !is_simple || order_.contains(outer, found->operands[0]) ||
+        order_.contains(outer, found->operands[1]))
+      return nullptr;
+    return source.trip_count(*found).value_or(least_inner_trips) >= least_inner_trips ? found : nullptr;
+  }
+
+  // Whether each buffer that is written is touched only at one element, which moves with the inner loop alone.
+  bool accumulates(const Instruction& outer, const Instruction& inner) const {
+    std::vector<const Instruction*> accesses;
+    source.walk(outer.regions[0], [&](const Instruction& part) {
+      if (part.op == Op::Load || part.op == Op::Store) accesses.push_back(&part);
+    });
+    ValueId index = source[inner.regions[0]].parameters[0];
+    return llvm::all_of(accesses, [&](const Instruction* store) {
+      if (store->op != Op::Store) return true;
+      Affine place = affine_form(source, store->operands[1]);
+      bool moves = std::abs(place.coefficient(index) * inner.attribute) >= source.type(store->operands[2]).lanes;
+      return moves && !order_.contains(outer, store->operands[0]) &&
+             llvm::none_of(
+                 place.terms,
+                 [&](const Affine::Term& term) { return term.value != index && order_.contains(outer, term.value); }) &&
+             llvm::all_of(accesses, [&](const Instruction* other) {
+               return !aliases_.may_alias(other->operands[0], store->operands[0]) ||
+                      (other->parent == inner.regions[0] &&
+                       ValueSpan(other->operands).take_front(2) == ValueSpan(store->operands).take_front(2) &&
+                       source.type(other->op == Op::Load ? other->result() : other->operands[2]) ==
+                           source.type(store->operands[2]));
+             });
+    });
+  }
+
+  // As many as leave the running sums in registers.
+  int64_t copies_for(const Instruction& outer, const Instruction& inner, bool is_accumulation) const {
+    int64_t sums = std::ssize(inner.results);
+    size_t size = 0;
+    source.walk(outer.regions[0], [&](const Instruction& part) {
+      sums += is_accumulation && part.op == Op::Store ? 1 : 0;
+      ++size;
+    });
+    if (sums == 0) return 1;
+    int64_t copies = std::min(
+        {most_copies, vector_registers(options_) * 3 / 4 / sums, static_cast<int64_t>(most_instructions / size)});
+    std::optional<int64_t> trips = source.trip_count(outer);
+    for (int64_t exact = copies; trips && exact > copies / 2; --exact)
+      if (*trips % exact == 0) return exact;
+    return std::min(copies, trips.value_or(copies));
+  }
+
+  void jam_inner(const Instruction& inner, std::deque<Copy>& copies, bool is_accumulation) {
+    Values initial;
+    for (Copy& one : copies) {
+      one.resume();
+      initial.append(one.map(inner.initial()));
+    }
+    size_t count = inner.results.size();
+    auto iterate = [&](ValueId index, ValueSpan carried) {
+      Values next;
+      llvm::MapVector<std::pair<ValueId, ValueId>, ValueId> held;  // stores that the next copy will overwrite
+      for (Copy& one : copies) {
+        one.resume();
+        one.bind(source[inner.regions[0]].parameters[0], index);
+        one.bind(source.carried(inner), carried);
+        carried = carried.drop_front(count);
+        for (InstructionId id : source[inner.regions[0]].body) {
+          const Instruction& part = source[id];
+          bool is_access = is_accumulation && (part.op == Op::Load || part.op == Op::Store);
+          auto place = is_access ? std::pair(one.map(part.operands[0]), one.map(part.operands[1]))
+                                 : std::pair<ValueId, ValueId>();
+          if (is_access && part.op == Op::Store)
+            held[place] = one.map(part.operands[2]);
+          else if (is_access && held.contains(place))
+            one.bind(part.result(), held[place]);
+          else
+            one.run(part);
+        }
+        next.append(one.map(source.yielded(inner)));
+      }
+      for (auto [place, value] : held) builder.store(place.first, place.second, value);
+      return next;
+    };
+    Values results = builder.loop(map(inner.operands[0]), map(inner.operands[1]), initial, iterate, inner.attribute);
+    for (auto [position, one] : llvm::enumerate(copies)) {
+      one.bind(inner.results, ValueSpan(results).slice(position * count, count));
+      one.keep(inner.results);
+    }
+  }
+
+  Values jam_body(const Instruction& outer, const Instruction& inner, int64_t count, ValueId first, ValueSpan initial,
+                  bool is_accumulation) {
+    const Region& body = source[outer.regions[0]];
+    llvm::ArrayRef<InstructionId> before =
+        llvm::ArrayRef(body.body).take_until([&](InstructionId id) { return &source[id] == &inner; });
+    std::deque<Copy> copies;
+    while (std::ssize(copies) < count) {
+      Copy& one = copies.emplace_back(source, builder, *this);
+      one.bind(body.parameters[0], builder.add(first, (std::ssize(copies) - 1) * outer.attribute));
+      one.keep(body.parameters[0]);
+      for (InstructionId id : before) {
+        one.run(source[id]);
+        one.keep(source[id].results);
+      }
+    }
+    jam_inner(inner, copies, is_accumulation);
+    Values carried(initial);
+    for (Copy& one : copies) {
+      one.resume();
+      one.bind(source.carried(outer), carried);
+      for (InstructionId id : llvm::drop_begin(body.body, before.size() + 1)) one.run(source[id]);
+      carried = one.map(source.yielded(outer));
+    }
+    return carried;
+  }
+
+  // The outer loop's carried values pass from copy to copy after the inner loop, so nothing may need them sooner.
+  bool carries_late(const Instruction& outer, const Instruction& inner) const {
+    bool is_late = true;
+    auto note = [&](ValueSpan values) {
+      is_late &= llvm::none_of(values, [&](ValueId value) { return llvm::is_contained(source.carried(outer), value); });
+    };
+    source.walk(outer.regions[0], [&](const Instruction& part) {
+      if (order_.precedes(inner, part)) return;
+      note(part.operands);
+      for (RegionId region : part.regions) note(source[region].results);
+    });
+    return is_late;
+  }
+
+  bool jam(const Instruction& outer) {
+    const Instruction* inner = inner_loop(outer);
+    if (!inner || !carries_late(outer, *inner)) return false;
+    bool is_accumulation = !outer.flags.independent;
+    int64_t count = copies_for(outer, *inner, is_accumulation);
+    if (count < 2 || (is_accumulation && !accumulates(outer, *inner))) return false;
+    ValueId low = map(outer.operands[0]);
+    ValueId high = builder.max(map(outer.operands[1]), low);
+    if (!exact_range(Op::Subtract, builder.range(high), builder.range(low))) return false;
+    remark(builder.module(), options_, outer,
+           fmt::format("tiled: {} iterations share each pass through the loop within", count));
+    int64_t step = count * outer.attribute;
+    ValueId reach = builder.add(builder.subtract(high, low), outer.attribute - 1);
+    ValueId end = builder.add(low, builder.multiply(builder.apply(Op::Quotient, reach, builder.integer(step)), step));
+    Values carried = builder.loop(
+        low, end, map(outer.initial()),
+        [&](ValueId first, ValueSpan values) { return jam_body(outer, *inner, count, first, values, is_accumulation); },
+        step);
+    auto single = [&](ValueId index, ValueSpan values) {
+      Values arguments{index};
+      llvm::append_range(arguments, values);
+      return rewrite_region(outer.regions[0], arguments);
+    };
+    bind(outer.results, builder.loop(end, high, carried, single, outer.attribute));
+    return true;
+  }
+
+  void rewrite(const Instruction& instruction) override {
+    if (instruction.op != Op::For || !jam(instruction)) copy(instruction);
+  }
+
+  const Options& options_;
+  analysis::Aliases aliases_;
+  analysis::Order order_;
+};
+
+}  // namespace
+
+void jam_loops(Module& module, const Options& options) {
+  if (options.effort != Effort::Speed) return;
+  analysis::Summaries summaries(module);
+  for (FunctionId id : bodies(module))
+    if (any_instruction(module[id], [&](const Instruction& loop) {
+          return loop.op == Op::For && holds_loop(module[id], loop.regions[0]);
+        }))
+      transform::rebuild<Jammer>(module, module[id], options, summaries);
+}
+
+}  // namespace scalyc::passes

@@ -1,0 +1,167 @@
+#include "widening_plans.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <bit>
+#include <cmath>
+
+#include "functions.h"
+#include "vector_unit.h"
+
+namespace scalyc::passes {
+
+using namespace ir;
+using Kind = Shape::Kind;
+
+namespace {
+
+constexpr double call_cost = 40;
+constexpr double unknown_trips = 128;
+
+double scalar_cost(const Function& function, const Instruction& instruction) {
+  if (instruction.op == Op::Call) return call_cost;
+  bool is_address = instruction.op <= Op::Multiply && function.type(instruction.result()) == Scalar::I64;
+  return is_address ? 0.25 : 1;
+}
+
+// In instructions, for one group.
+double cost_in_lanes(const Instruction& instruction, const WideningPlan& plan) {
+  double lanes = plan.lanes;
+  Kind kind = std::max(plan.shapes.kind_of(instruction.operands), plan.shapes.kind_of(instruction.results));
+  if (kind == Kind::Uniform || !instruction.regions.empty() || instruction.op == Op::Alloc) return 1;
+  if (instruction.op == Op::Load || instruction.op == Op::Store) {
+    Shape index = plan.shapes[instruction.operands[1]];
+    if (!plan.shapes[instruction.operands[0]].is_uniform()) return index.is_uniform() ? 1 : 3 * lanes;
+    const Block* block = plan.accesses.block_of(instruction).first;
+    if (std::abs(index.stride) == 1 || (instruction.op == Op::Load && plan.accesses.column_stride(instruction)))
+      return 1;
+    return (index.is_affine() ? 2 : 3) * lanes / (block ? static_cast<double>(block->members.size()) : 1);
+  }
+  if (kind == Kind::Serial) return 2 * lanes;
+  return info(instruction.op).is_lanewise || instruction.op >= Op::Call ? 1 : 3 * lanes;
+}
+
+std::string_view describe_obstacle(const Instruction& instruction, const LaneShapes& shapes) {
+  if (std::max(shapes.kind_of(instruction.operands), shapes.kind_of(instruction.results)) == Kind::Serial)
+    return "each iteration needs the one before";
+  switch (instruction.op) {
+    case Op::For:
+    case Op::Repeat: return "a loop within it may run for longer in some iterations than in others";
+    case Op::Call: return "it calls a function that is not inlined, or prints";
+    case Op::Load:
+    case Op::Store: return "only some iterations read or write an element";
+    case Op::Alloc: return "it makes a tensor that is large, or of run-time size";
+    default: return "an operation in it has no form for lanes";
+  }
+}
+
+}  // namespace
+
+WideningPlans::WideningPlans(const Module& module, const Function& function, const Options& options,
+                             analysis::Summaries& summaries)
+    : module_(module), function_(function), options_(options), aliases_(function, summaries), order_(function) {
+  choose(function.body);
+  if (options.remarks) remark(function.body);
+}
+
+const WideningPlan* WideningPlans::find(const Instruction& loop) const {
+  auto found = plans_.find(&loop);
+  return found == plans_.end() ? nullptr : found->second.get();
+}
+
+double WideningPlans::trips_of(const Instruction& loop) const {
+  auto trips = loop.op == Op::For
+                   ? exact_range(Op::Subtract, function_[loop.operands[1]].range, function_[loop.operands[0]].range)
+                   : std::nullopt;
+  if (!trips) return unknown_trips;
+  return trips->low == trips->high ? static_cast<double>(trips->high)
+                                   : std::min(static_cast<double>(trips->high), unknown_trips);
+}
+
+unsigned WideningPlans::lanes_for(const Instruction& loop, const LaneShapes& shapes) const {
+  bool has_wide_values = false;
+  function_.walk(loop.regions[0], [&](const Instruction& instruction) {
+    for (ValueId value : llvm::concat<const ValueId>(instruction.operands, instruction.results))
+      has_wide_values |= shapes[value].kind == Kind::Varying && size_in_bytes(function_.type(value).scalar) == 8;
+  });
+  unsigned lanes = options_.lanes_count_doubles && !has_wide_values ? 2 * options_.lanes : options_.lanes;
+  return std::min(lanes, std::bit_floor(static_cast<unsigned>(std::clamp(trips_of(loop), 1.0, unknown_trips))));
+}
+
+double WideningPlans::widened_cost(RegionId region, const WideningPlan& plan) const {
+  double total = 0;
+  for (InstructionId id : function_[region].body) {
+    const Instruction& instruction = function_[id];
+    total += scalar_cost(function_, instruction) * cost_in_lanes(instruction, plan);
+    for (RegionId inner : instruction.regions)
+      total += (instruction.is_loop() ? trips_of(instruction) : 1) * widened_cost(inner, plan);
+  }
+  return total;
+}
+
+std::string_view WideningPlans::refusal(const Instruction& loop, WideningPlan& plan) const {
+  plan.lanes = lanes_for(loop, plan.shapes);
+  if (plan.lanes < 2) return "it is too short";
+  if (const Instruction* obstacle = plan.shapes.obstacle()) return describe_obstacle(*obstacle, plan.shapes);
+  if (llvm::any_of(loop.results, [&](ValueId result) { return function_.type(result).is_buffer; }))
+    return "each iteration needs the one before";
+  return plan.accesses.are_independent() ? "" : "one iteration may touch an element that another writes";
+}
+
+// Each of these gives the cost of what it has chosen.
+double WideningPlans::choose(RegionId region) {
+  double total = 0;
+  for (InstructionId id : function_[region].body) {
+    const Instruction& instruction = function_[id];
+    total += instruction.is_loop() ? choose(instruction) : scalar_cost(function_, instruction);
+    if (instruction.op == Op::If)
+      for (RegionId arm : instruction.regions) total += choose(arm);
+  }
+  return total;
+}
+
+double WideningPlans::choose(const Instruction& loop) {
+  double trips = trips_of(loop);
+  double iteration = choose(loop.regions[0]);
+  if (loop.op != Op::For || loop.attribute != 1) return trips * iteration;
+  auto plan = std::make_unique<WideningPlan>(module_, function_, loop, aliases_, order_);
+  if (!(refusals_[&loop] = refusal(loop, *plan)).empty()) return trips * iteration;
+  plan->accesses.form_blocks(plan->lanes);
+  plan->overlaps = function_.trip_count(loop) && plan->accesses.are_repeatable();
+  double group = widened_cost(loop.regions[0], *plan);
+  double groups = plan->overlaps ? std::ceil(trips / plan->lanes) : std::floor(trips / plan->lanes);
+  double widened = groups * group + std::max(trips - groups * plan->lanes, 0.0) * iteration;
+  if (4 * widened > 3 * trips * iteration) {
+    refusals_[&loop] = "that would be no faster than it is, or than widening a loop within it";
+    return trips * iteration;
+  }
+  // A processor overlaps short bodies by itself, and long ones would spill too much.
+  constexpr double least_interleaved = 128;
+  constexpr double most_interleaved = 2048;
+  if (getenv("SHOW")) fprintf(stderr, "widen ratio %f size %f\n", latency_ratio(function_, loop.regions[0]), group);
+  if (plan->overlaps && groups > 1 && group > least_interleaved && group < most_interleaved &&
+      options_.effort == Effort::Speed && !holds_loop(function_, loop.regions[0]) &&
+      latency_ratio(function_, loop.regions[0]) > (getenv("IL") ? atof(getenv("IL")) : 0.8))
+    plan->groups = 2;
+  plans_[&loop] = std::move(plan);
+  return widened;
+}
+
+void WideningPlans::remark(RegionId region) const {
+  for (InstructionId id : function_[region].body) {
+    const Instruction& instruction = function_[id];
+    if (const WideningPlan* plan = find(instruction)) {
+      passes::remark(
+          module_, options_, instruction,
+          fmt::format("widened to {} lanes{}", plan->lanes, plan->groups > 1 ? ", two groups at a time" : ""));
+      continue;
+    }
+    if (instruction.is_loop())
+      passes::remark(module_, options_, instruction,
+                     fmt::format("not widened: {}", refusals_.lookup_or(&instruction, "it may stop early")));
+    for (RegionId inner : instruction.regions) remark(inner);
+  }
+}
+
+}  // namespace scalyc::passes

@@ -1,0 +1,4 @@
+#include "verbs.h"
+namespace scalyc::tool {
+Exit explain(const Command&) { return Exit::Success; }
+}  // namespace scalyc::tool
