@@ -59,6 +59,7 @@ class Printer : public Formatter {
 Value print(Frame& frame, const BuiltinCall& call) {
   // Whatever fails while the items are computed does so before any of the line is out.
   std::vector<Operand> items;
+  items.reserve(call.rest.size());
   for (const Operand& item : call.rest) items.push_back({stored(frame, item.value), item.span});
   Printer printer(frame);
   for (auto [position, item] : llvm::enumerate(items)) {

@@ -29,6 +29,7 @@ Value as_variable(Frame& frame, const Value& value) {
 // One value, or a tuple if `wrt` was one.
 Value variables_of(const Derivative& derivative, llvm::ArrayRef<Value> arguments) {
   std::vector<Value> variables;
+  variables.reserve(derivative.wrt.size());
   for (size_t position : derivative.wrt) variables.push_back(arguments[position]);
   return derivative.is_several ? tuple(std::move(variables)) : variables[0];
 }
@@ -96,9 +97,9 @@ Value forward(Frame& frame, const Derivative& derivative, llvm::ArrayRef<Value> 
   Value direction = fit_seed(frame, arguments.back(), variables, "the direction");
   Unit scale = shared_unit(frame, direction, variables, "each field of a direction must have the unit of its variable",
                            [](const Unit& given, const Unit& variable) { return given / variable; });
-  PreparedCall source =
-      prepare_source(frame, derivative, arguments.drop_back(),
-                     [&](Frame& inner, std::vector<Value> own) { return chosen_result(inner, derivative, own); });
+  PreparedCall source = prepare_source(
+      frame, derivative, arguments.drop_back(),
+      [&](Frame& inner, const std::vector<Value>& own) { return chosen_result(inner, derivative, own); });
   derive::Call call = describe_call(frame, derivative, source);
   auto steps = parts_by_variable(derivative, direction);
   auto points = parts_by_variable(derivative, variables);
@@ -268,7 +269,7 @@ std::vector<derive::Argument> describe_arguments(Frame& frame, const PreparedCal
 
 Value differentiate(Frame& frame, const Derivative& derivative, std::vector<Value> arguments) {
   for (size_t position : derivative.wrt) arguments[position] = as_variable(frame, arguments[position]);
-  auto body = [&](Frame& inner, std::vector<Value> own) {
+  auto body = [&](Frame& inner, const std::vector<Value>& own) {
     if (derivative.kind == Kind::Forward) return forward(inner, derivative, own);
     return derivative.kind <= Kind::ValueAndGradient || derivative.kind == Kind::Reverse
                ? reverse(inner, derivative, own)

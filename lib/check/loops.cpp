@@ -65,6 +65,7 @@ Sequence evaluate_sequence(Frame& frame, const syntax::Expr& source) {
   if (const Group* items = rows.value.as_group(Group::Kind::Tuple);
       items && llvm::all_of(items->items, [](const Value& item) { return item.as<Number>(); })) {
     std::vector<Operand> parts;
+    parts.reserve(items->items.size());
     for (const Value& item : items->items) parts.push_back({item, source.span});
     rows.value = stack(frame, parts, 0);
   }

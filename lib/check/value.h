@@ -149,6 +149,7 @@ struct Static : std::variant<std::string, Display, const Builtin*, Closure, Rate
   using variant::variant;
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only if memory runs out
 struct Value : std::variant<Nothing, Number, Tensor, Group, Sparse, Known> {
   using variant::variant;
 
@@ -179,13 +180,13 @@ Value without_display(Value value);
 Value as_non_constant(Value value);
 
 // A value with the text that gave it.
-struct Operand {
+struct Operand {  // NOLINT(bugprone-exception-escape): only if memory runs out
   Value value;
   Span span;
 };
 
 template <class... Cases>
-struct Overloaded : Cases... {
+struct Overloaded : Cases... {  // NOLINT(misc-multiple-inheritance): a set of lambdas
   using Cases::operator()...;
 };
 template <class... Cases>

@@ -1,0 +1,3 @@
+#include <stdint.h>
+
+void delay(uint64_t ticks) { (void)ticks; }

@@ -1,0 +1,2 @@
+void fill(float* samples);
+int report(const char* format, ...);
