@@ -24,7 +24,8 @@ Value sample(Frame& frame, llvm::function_ref<Value()> make);
 PreparedCall prepare_source(Frame& frame, Derivative derivative, llvm::ArrayRef<Value> arguments,
                             llvm::function_ref<Value(Frame&, std::vector<Value>)> body);
 // One for each of the call's leaves.
-std::vector<derive::Argument> describe_arguments(Frame& frame, const PreparedCall& call, llvm::ArrayRef<size_t> variables);
+std::vector<derive::Argument> describe_arguments(Frame& frame, const PreparedCall& call,
+                                                 llvm::ArrayRef<size_t> variables);
 
 // A Jacobian or a Hessian, dense or sparse, for one variable.
 Value derivative_matrix(Frame& frame, const Derivative& derivative, std::vector<Value> arguments);

@@ -13,9 +13,9 @@ struct Routine {
   Mode mode;
   bool is_standard = false;
   bool is_generic = false;
-  bool keeps_constants = true;  // whether constant arguments are constants inside it
+  bool keeps_constants = true;       // whether constant arguments are constants inside it
   llvm::ArrayRef<size_t> variables;  // the arguments whose floats are never constants inside it
-  bool is_differentiated = false;  // then no float of its result is a constant, and each tensor of it is fresh
+  bool is_differentiated = false;    // then no float of its result is a constant, and each tensor of it is fresh
   llvm::function_ref<Value(Frame&, std::vector<Value>)> body;
 };
 

@@ -14,7 +14,7 @@ struct TypeSpec {
   units::Rotation rotation = units::Rotation::None;
   Values sizes;  // none for `_`
   bool column_major = false;
-std::shared_ptr<const ir::Pattern> pattern; // of a sparse matrix; the rest then describes its values
+  std::shared_ptr<const ir::Pattern> pattern;  // of a sparse matrix; the rest then describes its values
   std::vector<TypeSpec> items;
   Labels labels;
   std::string_view written;

@@ -195,6 +195,7 @@ std::string Compilation::show_messages() const {
     if (is_fatal || !style.is_quiet) shown.report(diagnostic);
   }
   std::string text = style.is_json ? render_json(shown, sources_) : render_text(shown, sources_, style.has_color);
+  log_.clear_progress();
   std::fputs(text.c_str(), stderr);
   return text;
 }

@@ -160,6 +160,12 @@ void Declarations::add_code_attributes(const ir::Function& source, llvm::Functio
     function.addFnAttr(Attribute::OptimizeForSize);
     if (target_.is_bare_metal) function.addFnAttr(Attribute::MinSize);
   }
+  // Unasked, LLVM spills wide vectors to slots that straddle cache lines.
+  constexpr int64_t most_that_never_spill = 32;
+  if (effort_ == passes::Effort::Speed && vector_bytes_ > 16 && !source.is_cold &&
+      llvm::count_if(source.values, [](const ir::Value& value) { return value.type.is_vector(); }) >
+          most_that_never_spill)
+    function.addFnAttr(Attribute::getWithStackAlignment(function.getContext(), llvm::Align(vector_bytes_)));
   if (target_.cpu == "x86-64") function.addFnAttr("tune-cpu", "generic");
   // Left alone, LLVM splits 512-bit vectors in two on Intel's cores. Every function must agree, as it changes the ABI.
   if (vector_bytes_ == 64) {

@@ -10,11 +10,10 @@
 namespace scalyc::emit_llvm {
 namespace {
 
-size_t env(const char* n, size_t d) { return getenv(n) ? atoi(getenv(n)) : d; }
-const size_t long_block = env("LONG", 1500);
-const size_t short_block = env("SHORT", 200);
+constexpr size_t long_block = 1500;
+constexpr size_t short_block = 200;
 // For constants, and for what the block does not define.
-const unsigned reserved_registers = env("RES", 4);
+constexpr unsigned reserved_registers = 3;
 constexpr size_t never = SIZE_MAX;
 
 struct Lifetime {
@@ -141,8 +140,8 @@ void tame_long_blocks(llvm::Module& module, unsigned registers) {
     for (llvm::BasicBlock& block : function)
       if (block.size() > long_block) blocks.push_back(&block);
   for (llvm::BasicBlock* block : blocks) {
-    if (!getenv("NOSPILL")) Spiller(*block, registers).run();
-    if (!getenv("NOCUT")) cut(*block);
+    Spiller(*block, registers).run();
+    cut(*block);
   }
 }
 

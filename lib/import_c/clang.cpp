@@ -30,7 +30,8 @@ class FirstError : public clang::DiagnosticConsumer {
     if (found.getLocation().isValid()) {
       clang::PresumedLoc place = found.getSourceManager().getPresumedLoc(found.getLocation());
       if (!llvm::StringRef(place.getFilename()).starts_with(virtual_folder))
-        text = fmt::format("{}:{}:{}: ", place.getFilename(), place.getLine(), place.getColumn());
+        text = fmt::format("{}:{}:{}: ", llvm::sys::path::remove_leading_dotslash(place.getFilename()).str(),
+                           place.getLine(), place.getColumn());
     }
     llvm::SmallString<128> message;
     found.FormatDiagnostic(message);
@@ -144,16 +145,22 @@ class DeclarationReader : public clang::ASTConsumer {
 
   void note_definition(const clang::ValueDecl& value) {
     static const llvm::Regex needs_no_header(
-        "^([ *,()]|const|(un)?signed|char|short|int|long|float|double|void|bool|size_t|u?int[0-9]+_t)*$");
+        "^([][ *,0-9]|const|(un)?signed|char|short|int|long|float|double|void|bool|size_t|u?int[0-9]+_t)*$");
     const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&value);
     const auto* variable = llvm::dyn_cast<clang::VarDecl>(&value);
     bool defines = function ? function->doesThisDeclarationHaveABody()
                             : variable && variable->isThisDeclarationADefinition() != clang::VarDecl::DeclarationOnly;
     if (!defines || !value.hasExternalFormalLinkage() || sources_.isInSystemHeader(value.getLocation())) return;
     Definition& definition = reading_.definitions.emplace_back(value.getName().str());
-    llvm::raw_string_ostream prototype(definition.prototype);
-    if (function && function->hasPrototype() && needs_no_header.match(value.getType().getAsString(style())))
-      value.getType().print(prototype, style(), definition.name);
+    if (!function || !function->hasPrototype() || function->isVariadic()) return;
+    // As they are written, since GCC warns when an array is declared again as a pointer.
+    std::vector<std::string> parameters;
+    for (const clang::ParmVarDecl* parameter : function->parameters())
+      parameters.push_back(parameter->getOriginalType().getAsString(style()));
+    std::string result = function->getReturnType().getAsString(style());
+    std::string list = parameters.empty() ? "void" : llvm::join(parameters, ", ");
+    if (needs_no_header.match(result + ' ' + list))
+      definition.prototype = fmt::format("{} {}({})", result, definition.name, list);
   }
 
   std::optional<Scalar> scalar_of(QualType type) const {

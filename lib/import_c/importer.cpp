@@ -63,7 +63,7 @@ void add_shim(const check::CFunction& function, Companion& companion) {
 
 // A function that is first declared static stays so. Anything else takes a name that only this module has.
 std::string hide(const Definition& definition, std::string_view owner) {
-  if (!definition.prototype.empty()) return fmt::format("static {};\n", definition.prototype);
+  if (!definition.prototype.empty()) return fmt::format("SCALY_INTERNAL {};\n", definition.prototype);
   return fmt::format("#define {1} scaly_of_{0}_{1}\n", owner, definition.name);
 }
 
@@ -117,7 +117,8 @@ std::string compile(const Companion& companion, const emit_llvm::Target& target,
           options_for(target, companion.folders)};
   auto add = [&](const auto&... words) { (job.options.emplace_back(words), ...); };
   if (!companion.needs_system_headers) add("-ffreestanding", "-nostdlibinc");
-  add(effort == passes::Effort::Size ? "-Os" : "-O2", target.is_bare_metal ? "-fno-pic" : "-fPIC");
+  add(effort == passes::Effort::Size ? "-Os" : "-O2");
+  if (llvm::Triple(target.triple).isOSBinFormatELF()) add(target.is_bare_metal ? "-fno-pic" : "-fPIC");
   // Its arithmetic is as written and its frames can be measured, like the model's, and it needs no runtime.
   add("-ffp-contract=off", "-mno-red-zone", "-fomit-frame-pointer", "-fno-stack-protector", "-fno-unwind-tables",
       "-fno-asynchronous-unwind-tables", "-fno-ident");

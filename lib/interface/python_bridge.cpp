@@ -27,7 +27,7 @@ std::string_view formats_of(Scalar element) {
 size_t rank_of(const ir::Port& port) { return port.is_record() ? 1 : port.leaves.front().shape.size(); }
 
 bool is_plain(const ir::Port& port) {
-  if (port.is_record() || port.pattern || port.column_major) return false;
+  if (port.is_struct || port.pattern || port.column_major) return false;
   return rank_of(port) > 0 || llvm::is_contained({Scalar::F64, Scalar::I64, Scalar::Bool}, port.element);
 }
 

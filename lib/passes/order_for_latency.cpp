@@ -32,16 +32,16 @@ std::vector<uint32_t> order_for_latency(const ir::Function& function, const Depe
   std::vector<uint32_t> order;
   std::set<Entry> by_height;
   std::set<uint32_t> by_position;
-  int64_t W = getenv("W") ? atoi(getenv("W")) : operations_per_cycle, U = getenv("U") ? atoi(getenv("U")) : 10;
+
   for (int64_t issued = 0; order.size() < graph.size();) {
-    if (by_position.empty()) issued = std::max(issued, waiting.top().first * W);
-    int64_t cycle = issued / W;
+    if (by_position.empty()) issued = std::max(issued, waiting.top().first * operations_per_cycle);
+    int64_t cycle = issued / operations_per_cycle;
     for (; !waiting.empty() && waiting.top().first <= cycle; waiting.pop()) {
       by_height.emplace(-timings[waiting.top().second].height, waiting.top().second);
       by_position.insert(waiting.top().second);
     }
-    // A chain goes first once it would outlast all the other work.
-    bool is_urgent = -by_height.begin()->first * W * U / 10 >= operations_left;
+    // A chain goes first once it would outlast half the other work.
+    bool is_urgent = -by_height.begin()->first * operations_per_cycle * 2 >= operations_left;
     uint32_t index = order.emplace_back(is_urgent ? by_height.begin()->second : *by_position.begin());
     by_height.erase({-timings[index].height, index});
     by_position.erase(index);

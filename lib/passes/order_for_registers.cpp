@@ -53,28 +53,30 @@ class RegisterOrder {
 
   // The share of its operands that need no load, and more for those that it is the last to need.
   double merit(const Tree& tree) const {
+    constexpr double last_use_merit = 3;
     double hits = 0;
     double count = 0;
     for (uint32_t leaf : tree.leaves) {
       if (!takes_register(leaf)) continue;
       ++count;
-      if (trees_[leaf].is_resident) hits += trees_[leaf].readers_left == 1 ? kill_ : 1;
+      if (trees_[leaf].is_resident) hits += trees_[leaf].readers_left == 1 ? last_use_merit : 1;
     }
-    return hits / (count + bias_);
+    return hits / (count + 1);
   }
 
   uint32_t choose() const {
-    constexpr size_t most_readers = 32;  // a value that everything reads says little
+    constexpr size_t most_readers = 256;  // a value that everything reads says little
     uint32_t best = *ready_.begin();
-    double best_merit = std::max(merit(trees_[best]), least_);
-    for (uint32_t value : resident_)
-      for (uint32_t reader : trees_[value].readers.size() <= 8 * most_readers ? llvm::ArrayRef(trees_[value].readers)
-                                                                              : llvm::ArrayRef<uint32_t>()) {
+    double best_merit = merit(trees_[best]);
+    for (uint32_t value : resident_) {
+      if (trees_[value].readers.size() > most_readers) continue;
+      for (uint32_t reader : trees_[value].readers) {
         if (trees_[reader].waits_for > 0 || trees_[reader].is_done) continue;
         double own = merit(trees_[reader]);
         if (own > best_merit || (own == best_merit && reader < best))
           std::tie(best, best_merit) = std::pair(reader, own);
       }
+    }
     return best;
   }
 
@@ -110,8 +112,6 @@ class RegisterOrder {
       if (--trees_[reader].waits_for == 0) ready_.insert(reader);
   }
 
-  static double env(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
-  double kill_ = env("KILL", 1.5), bias_ = env("BIAS", 1), least_ = env("LEAST", 0);
   const ir::Function& function_;
   const DependenceGraph& graph_;
   int64_t capacity_;

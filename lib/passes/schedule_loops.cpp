@@ -78,7 +78,7 @@ bool is_long_and_straight(const Function& function, RegionId region) {
 }  // namespace
 
 void schedule_loops(Module& module, const Options& options) {
-  if (options.effort != Effort::Speed || getenv("NOS")) return;
+  if (options.effort != Effort::Speed) return;
   analysis::Summaries summaries(module);
   for (FunctionId id : bodies(module)) {
     Function& function = module[id];
@@ -90,11 +90,10 @@ void schedule_loops(Module& module, const Options& options) {
     analysis::Aliases aliases(function, summaries);
     for (RegionId region : regions) {
       DependenceGraph graph = GraphBuilder(module, function, region, aliases).graph;
-      if (getenv("SHOW")) fprintf(stderr, "ratio %f\n", latency_ratio(function, region));
-      std::vector<uint32_t> order =
-          latency_ratio(function, region) > (getenv("LB") ? atof(getenv("LB")) : latency_bound)
-              ? order_for_latency(function, graph)
-              : order_for_registers(function, graph, vector_registers(options));
+
+      std::vector<uint32_t> order = latency_ratio(function, region) > latency_bound
+                                        ? order_for_latency(function, graph)
+                                        : order_for_registers(function, graph, vector_registers(options));
       std::vector<InstructionId> old = function[region].body;
       for (auto [id_there, node] : llvm::zip_equal(function.regions[region].body, order)) id_there = old[node];
     }

@@ -25,17 +25,13 @@ class Widener : public transform::Rewriter {
     ValueId low = map(loop.operands[0]);
     ValueId high = builder.max(map(loop.operands[1]), low);
     Flags independent{.independent = true};
-    int64_t step = int64_t{plan.lanes} * plan.groups;
     // An overlap saves a second copy of the body.
-    if (plan.overlaps && (plan.groups > 1 || *source.trip_count(loop) % step != 0)) {
+    if (plan.overlaps && *source.trip_count(loop) % plan.lanes != 0) {
       ValueId last = builder.add(high, -static_cast<int64_t>(plan.lanes));
-      auto overlapping = [&](ValueId index, ValueSpan initial) {
-        Values carried(initial);
-        for (int64_t offset = 0; offset < step; offset += plan.lanes)
-          carried = group(builder.min(builder.add(index, offset), last), builder.add(index, offset), carried);
-        return carried;
+      auto overlapping = [&](ValueId index, ValueSpan carried) {
+        return group(builder.min(index, last), index, carried);
       };
-      bind(loop.results, builder.loop(low, high, map(loop.initial()), overlapping, step));
+      bind(loop.results, builder.loop(low, high, map(loop.initial()), overlapping, plan.lanes));
       return;
     }
     ValueId end =

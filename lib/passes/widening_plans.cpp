@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "functions.h"
-#include "vector_unit.h"
 
 namespace scalyc::passes {
 
@@ -136,14 +135,7 @@ double WideningPlans::choose(const Instruction& loop) {
     refusals_[&loop] = "that would be no faster than it is, or than widening a loop within it";
     return trips * iteration;
   }
-  // A processor overlaps short bodies by itself, and long ones would spill too much.
-  constexpr double least_interleaved = 128;
-  constexpr double most_interleaved = 2048;
-  if (getenv("SHOW")) fprintf(stderr, "widen ratio %f size %f\n", latency_ratio(function_, loop.regions[0]), group);
-  if (plan->overlaps && groups > 1 && group > least_interleaved && group < most_interleaved &&
-      options_.effort == Effort::Speed && !holds_loop(function_, loop.regions[0]) &&
-      latency_ratio(function_, loop.regions[0]) > (getenv("IL") ? atof(getenv("IL")) : 0.8))
-    plan->groups = 2;
+
   plans_[&loop] = std::move(plan);
   return widened;
 }
@@ -152,9 +144,7 @@ void WideningPlans::remark(RegionId region) const {
   for (InstructionId id : function_[region].body) {
     const Instruction& instruction = function_[id];
     if (const WideningPlan* plan = find(instruction)) {
-      passes::remark(
-          module_, options_, instruction,
-          fmt::format("widened to {} lanes{}", plan->lanes, plan->groups > 1 ? ", two groups at a time" : ""));
+      passes::remark(module_, options_, instruction, fmt::format("widened to {} lanes", plan->lanes));
       continue;
     }
     if (instruction.is_loop())

@@ -15,7 +15,6 @@ struct WideningPlan {
   LaneAccesses accesses;
   unsigned lanes = 1;
   bool overlaps = false;  // the last group ends with the loop, and so repeats some iterations
-  unsigned groups = 1;    // that run together, to fill each other's waits
 };
 
 class WideningPlans {

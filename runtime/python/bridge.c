@@ -78,8 +78,8 @@ typedef struct {
 static const Export* export_at(int64_t index);
 static const char* support_source(void);
 
-/* The items of the tuple that a bound function keeps. A dtype follows for each port. */
-enum { BOUND_INDEX, BOUND_SUPPORT, BOUND_EMPTY, BOUND_DTYPES };
+/* The items of the tuple that a bound function keeps. For each port, what makes its array follows, and a dtype. */
+enum { BOUND_INDEX, BOUND_SUPPORT, BOUND_PORTS };
 
 /* A buffer: an array's, or a number that needs no array. */
 typedef struct {
@@ -178,8 +178,8 @@ static bool make_output(const Call* call, int i, const int64_t* axes) {
   if (is_number(port)) return true;
   Object* shape = tuple_of(axes, port->rank);
   if (!shape) return false;
-  Object* array = PyObject_CallFunctionObjArgs(PyTuple_GetItem(call->bound, BOUND_EMPTY), shape,
-                                               PyTuple_GetItem(call->bound, BOUND_DTYPES + i), NULL);
+  Object* array = PyObject_CallFunctionObjArgs(PyTuple_GetItem(call->bound, BOUND_PORTS + 2 * i), shape,
+                                               PyTuple_GetItem(call->bound, BOUND_PORTS + 2 * i + 1), NULL);
   Py_DecRef(shape);
   return hold_array(array, held);
 }

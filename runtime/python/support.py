@@ -7,13 +7,16 @@ from __future__ import annotations
 
 import importlib
 import itertools
+import operator
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 import numpy as np
 
-Array = np.ndarray[Any, Any]
+Array: TypeAlias = np.ndarray[Any, Any]
 Shape = tuple[int, ...]
+
+CONVERTIBLE_KINDS = {"f": "fiub", "i": "iub", "u": "iub", "b": "b"}
 
 # By the low byte of a status. Any other is a ValueError.
 EXCEPTIONS = {
@@ -26,19 +29,21 @@ EXCEPTIONS = {
 }
 
 
-class Record(Array):
+class Record(Array):  # type: ignore[misc]  # the linter lacks NumPy
     """The numbers of a record of Floats, in a vector that also gives each field by its name."""
 
-    layout: np.dtype[Any] | None = None  # arithmetic on one gives a vector with no fields
+    _layout: np.dtype[Any]  # each record has a class of its own, which sets this
 
     def __getitem__(self, key: Any) -> Any:
         numbers = np.asarray(self)
-        return as_struct(numbers, self.layout)[key] if isinstance(key, str) and self.layout else numbers[key]
+        if not isinstance(key, str):
+            return numbers[key]
+        if numbers.ndim != 1 or numbers.nbytes != self._layout.itemsize or numbers.dtype.kind != "f":
+            raise ValueError("this array no longer holds just a record's numbers")
+        return as_struct(np.ascontiguousarray(numbers), self._layout)[key]
 
-    def __getattr__(self, name: str) -> Any:
-        if name not in (self.layout and self.layout.names or ()):
-            raise AttributeError(f"the record has no field {name!r}")
-        return self[name]
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return np.array, (np.asarray(self),)
 
 
 class Field(NamedTuple):
@@ -71,15 +76,27 @@ def to_numbers(value: Any, dtype: np.dtype[Any], role: str) -> Array:
         given = np.asarray(value)
     except ValueError as problem:
         raise ValueError(f"{role} is not a tensor: {problem}") from None
-    is_huge = given.dtype.kind == "O" and all(isinstance(item, (int, float)) for item in given.flat)
-    if is_huge and dtype.kind != "f":
-        raise OverflowError(f"{role} does not fit in {dtype}")
-    if given.size and not is_huge and given.dtype.kind not in {"f": "fiub", "b": "b"}.get(dtype.kind, "iub"):
-        raise TypeError(f"{role} must hold {dtype}, not {given.dtype if given.dtype.kind != 'O' else type(value)}")
+    kind = given.dtype.kind
+    if kind == "O" and all(isinstance(item, (int, float)) for item in given.flat):
+        if dtype.kind != "f":
+            raise OverflowError(f"{role} does not fit in {dtype}")
+    elif kind not in CONVERTIBLE_KINDS[dtype.kind] and given.size:
+        raise TypeError(f"{role} must hold {dtype}, not {given.dtype if kind != 'O' else type(value)}")
     converted = given.astype(dtype, copy=False)
     if dtype.kind in "iu" and not np.array_equal(converted, given):
         raise OverflowError(f"{role} does not fit in {dtype}")
     return converted
+
+
+def is_flat(value: Any) -> bool:
+    """Whether a record is given as a vector, and not by its fields."""
+    return isinstance(value, (list, tuple, np.ndarray)) and not hasattr(value, "_fields")
+
+
+def is_view_of(buffer: Array, value: Any) -> bool:
+    if isinstance(value, np.void):
+        value = np.frombuffer(value.data, np.uint8)
+    return isinstance(value, np.ndarray) and (np.may_share_memory(buffer, value) or value.size == 0)
 
 
 def fill(target: Array, value: Any, role: str) -> None:
@@ -141,6 +158,28 @@ class Port(NamedTuple):
         """Between the caller's indexing and the buffer's."""
         return array.swapaxes(-1, -2) if self.column_major else array
 
+    def numbers(self, value: Any, role: str) -> Array:
+        if self.layout is not None and isinstance(value, np.void) and value.dtype == self.layout:
+            return np.frombuffer(value.data, self.dtype)
+        if self.layout is not None and (self.is_struct() or not is_flat(value)):
+            struct = np.zeros(1, self.layout)
+            fill(struct.reshape(()), value, role)
+            return struct.view(self.dtype)
+        if self.pattern and hasattr(value, "tocsr"):
+            value = self.pattern.values(value, role)
+        numbers = to_numbers(value, self.dtype, role)
+        if numbers.ndim != self.rank:
+            raise ValueError(f"{role} must have {self.rank} axes, not shape {numbers.shape}")
+        return numbers
+
+    def maker(self) -> Any:
+        """What makes an output's array, given its shape and dtype."""
+        if self.layout is None or self.is_struct():
+            return np.empty
+        # A field hides an array's attribute of the same name, such as `mean`.
+        fields = {name: property(operator.itemgetter(name)) for name in self.layout.names or () if name[0] != "_"}
+        return type("Record", (Record,), fields | {"_layout": self.layout})
+
     def is_struct(self) -> bool:
         return self.layout is not None and self.dtype == np.uint8
 
@@ -155,23 +194,14 @@ class Export(NamedTuple):
 
     def convert(self, position: int, value: Any) -> Array:
         port, role = self.ports[position], self.role(position)
-        is_flat = isinstance(value, (list, tuple, np.ndarray)) and not hasattr(value, "_fields")
-        if port.layout is not None and (port.is_struct() or not is_flat):
-            struct = np.zeros(1, port.layout)
-            if port.is_written and isinstance(value, np.void) and value.dtype == port.layout:
-                return np.frombuffer(value.data, port.dtype)
-            fill(struct.reshape(()), value, role)
-            numbers = struct.view(port.dtype)
-        else:
-            is_matrix = port.pattern and hasattr(value, "tocsr")
-            numbers = to_numbers(port.pattern.values(value, role) if port.pattern and is_matrix else value, port.dtype, role)
-        if numbers.ndim != port.rank:
-            raise ValueError(f"{role} must have {port.rank} axes, not shape {numbers.shape}")
-        buffer = np.require(port.reorder(numbers), requirements="CA")
-        is_own = isinstance(value, np.ndarray) and (np.may_share_memory(buffer, value) or value.size == 0)
-        if port.is_written and not (is_own and buffer.flags.writeable):
+        numbers = port.reorder(port.numbers(value, role))
+        if numbers.flags.c_contiguous and numbers.flags.aligned and not port.is_written:
+            return numbers
+        buffer = np.require(numbers, requirements="CA")
+        if port.is_written and not (buffer.flags.writeable and is_view_of(buffer, value)):
             order = "column-major" if port.column_major else "contiguous"
-            raise TypeError(f"{role} is written to, so it must be a writable, {order} array of {port.dtype}")
+            wanted = "record, as an export gives it" if port.is_struct() else f"{order} array of {port.dtype}"
+            raise TypeError(f"{role} is written to, so it must be a writable {wanted}")
         return buffer
 
     def refuse_shape(self, position: int, buffer: Any, wanted: Shape) -> NoReturn:
@@ -184,13 +214,7 @@ class Export(NamedTuple):
         port = self.ports[position]
         if port.pattern:
             return port.pattern.matrix(buffer)
-        if port.layout is None:
-            return port.reorder(buffer)[()]
-        if port.is_struct():
-            return as_struct(buffer, port.layout)
-        record = buffer.view(Record)
-        record.layout = port.layout
-        return record
+        return port.reorder(buffer)[()] if port.layout is None else as_struct(buffer, port.layout)
 
     def raise_status(self, status: int) -> NoReturn:
         raise EXCEPTIONS.get(status & 0xFF, ValueError)(f"{self.name}: {self.errors[status]}")
@@ -206,4 +230,8 @@ def bind_exports(build: str, bind: Callable[[tuple[Any, ...]], Any]) -> list[Any
             "the module and its library come from different builds. A library stays loaded once it has been imported, "
             "so restart Python after a rebuild"
         )
-    return [bind((i, export, np.empty, *(port.dtype for port in export.ports))) for i, export in enumerate(EXPORTS)]
+    calls = []
+    for index, export in enumerate(EXPORTS):
+        makers = itertools.chain(*((port.maker(), port.dtype) for port in export.ports))
+        calls.append(bind((index, export, *makers)))
+    return calls

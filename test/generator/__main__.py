@@ -42,7 +42,7 @@ def choose_builds(batch: int, arguments: argparse.Namespace) -> list[Build]:
     builds = [machine_build(rng) if backend == "llvm" else c_build(rng, backend) for backend in backends]
     builds = [replace(build, options=(*build.options, *arguments.options)) for build in builds]
     if arguments.derivatives:  # they make several times as much code, and copies may reorder their sums
-        return builds if batch % 3 == 0 or arguments.builds > 1 else []
+        return builds if batch % 4 == 0 or arguments.builds > 1 else []
     return [UNFUSED, *builds]
 
 

@@ -51,6 +51,9 @@ done
 expect 2 "$SCALYC" eval model.apsi:mirror <<< '{"x": [1, 2], "y": [0]}'
 expect 2 "$SCALYC" eval model.apsi:steps <<< '{"x": []}'
 
+for target in x86_64-pc-windows-msvc arm64-apple-macosx riscv64-linux-gnu; do
+    "$SCALYC" model.apsi --target $target -g -o other.o
+done
 "$SCALYC" model.apsi:steps,mirror --cpu cortex-m4 -o board.o
 expect 0 nm -u board.o
 lacks 'malloc' out.txt

@@ -34,7 +34,7 @@ struct Options {
   bool column_major_matrices = false;  // in every export's buffers
   bool blas = false;
   bool audits_derivatives = false;  // against finite differences
-  CReader* c_reader = nullptr;  // for `use c`
+  CReader* c_reader = nullptr;      // for `use c`
 };
 
 struct Result {

@@ -20,7 +20,7 @@ struct Request {
   ir::Layout layout = ir::Layout::Csc;
   ir::Flags float_flags;
   Span span;  // where the derivative is asked for
- bool has_heap = true;
+  bool has_heap = true;
 
   int64_t column_count() const { return extents[0].high + 1; }
   int64_t row_count() const { return second_order ? column_count() : output_size; }

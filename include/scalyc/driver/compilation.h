@@ -27,7 +27,7 @@ class Compilation {
 
   void collect_remarks(std::vector<passes::Remark>& remarks) { pass_options_.remarks = &remarks; }
 
-void check(check::Goal goal);
+  void check(check::Goal goal);
   // For reading the code: the exports if there are any that fit the chosen names, else all that the file has.
   void check_for_display();
   // Gives the exports their C names. Without this step their entries get names that clash with none.

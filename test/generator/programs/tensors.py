@@ -134,7 +134,11 @@ def reduce(w: Writer, type_: Type) -> Node | None:
         names += ["norm", *(["mean"] if has_elements or not w.profile.is_smooth else [])]
         if type_.unit == PLAIN:
             names += ["sumsqr", *(["prod"] if source.count <= 4 * type_.count or not w.profile.is_smooth else [])]
-    return computed(type_, f"{w.pick(names)}({{0}}{option})", w.expression(source)) if names else None
+    if not names:
+        return None
+    name = w.pick(names)
+    # A copy would change the bits of norm(v) ** 2, which is sumsqr(v).
+    return (shared if name == "norm" else computed)(type_, f"{name}({{0}}{option})", w.expression(source))
 
 
 @expression(1)
