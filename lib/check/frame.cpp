@@ -48,6 +48,10 @@ void Frame::report(Diagnostic diagnostic) {
     diagnostics.push_back(std::move(diagnostic));
 }
 
+void Frame::remark(llvm::function_ref<std::string()> text) const {
+  if (checker.options.remarks && !is_standard && !is_dead) checker.options.remarks->insert({span, text()});
+}
+
 void Frame::note(std::string message) {
   if (is_dead || is_standard) return;
   Diagnostic diagnostic = scalyc::error(ErrorKind::Type, span, std::move(message));

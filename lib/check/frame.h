@@ -100,6 +100,8 @@ struct Frame {
   void report(Diagnostic diagnostic);
   // On slow code. It is an error in a "strict" function.
   void note(std::string message);
+  // For `explain`.
+  void remark(llvm::function_ref<std::string()> text) const;
   // Reports what it throws, and gives whether it came to its end.
   bool attempt(llvm::function_ref<void()> step);
   // Checks code that can never run, and emits nothing. Types and shapes may be wrong there: it is written for others.

@@ -256,7 +256,12 @@ void write_place(Frame& frame, const Place& place, const Operand& value) {
     return Values();
   };
   frame.builder.branch(
-      may_overlap(frame, target, source), [&] { return write(copy_of(frame, source)); }, [&] { return write(source); });
+      may_overlap(frame, target, source),
+      [&] {
+        frame.remark([] { return "not fused where the two sides overlap: the right one is then stored first"; });
+        return write(copy_of(frame, source));
+      },
+      [&] { return write(source); });
 }
 
 }  // namespace scalyc::check

@@ -149,6 +149,7 @@ Value reduce(Frame& frame, Reduction kind, const Tensor& tensor, std::optional<s
   Scalar type = result_type(kind, tensor.element);
   ValueId count = axis ? tensor.sizes[*axis] : element_count(frame, tensor.sizes);
   Unit unit = result_unit(frame, kind, tensor.unit, count);
+  if (tensor.formula) frame.remark([] { return "fused into the reduction, with no temporary"; });
   Fold fold(frame, kind, type);
   if (!axis) return Number{fold.whole(count, [&](ValueId i) { return number_at(frame, tensor, i); }), type, unit};
   Values sizes = tensor.sizes;
@@ -175,7 +176,10 @@ Value matrix_product(Frame& frame, const Tensor& a, const Tensor& b) {
   Values batch = broadcast_sizes(frame, stack_of(a), stack_of(b));
   Values sizes = batch;
   auto prepare = [&](const Tensor& factor, size_t kept_from_end) {
-    if (factor.rank() == 1) return a.rank() + b.rank() == 2 ? factor : stored(frame, factor);
+    if (a.rank() + b.rank() == 2) return factor;
+    if (factor.formula)
+      frame.remark([] { return "not fused: a product reads each element of its factors many times"; });
+    if (factor.rank() == 1) return stored(frame, factor);
     sizes.push_back(factor.sizes[factor.rank() - kept_from_end]);
     Values own = batch;
     llvm::append_range(own, ValueSpan(factor.sizes).take_back(2));

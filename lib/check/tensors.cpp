@@ -161,6 +161,8 @@ Number number_at(Frame& frame, const Tensor& tensor, ValueSpan indices) {
 }
 
 void write_elements(Frame& frame, const Tensor& target, const Tensor& source) {
+  if (source.formula && source.formula->depth > 0)
+    frame.remark([] { return "fused into one loop, with no temporary"; });
   Values sizes = target.sizes;
   if (takes_flat_index(target) && takes_flat_index(source)) sizes = {element_count(frame, sizes)};
   Values indices;

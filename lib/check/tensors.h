@@ -35,6 +35,7 @@ Tensor copy_of(Frame& frame, const Tensor& tensor);
 // A formula is computed into a buffer; a view stays as it is.
 Tensor stored(Frame& frame, Tensor tensor);
 Value stored(Frame& frame, Value value);
+
 // The two have one shape and element type, and do not overlap other than element for element.
 void write_elements(Frame& frame, const Tensor& target, const Tensor& source);
 

@@ -140,6 +140,10 @@ class Emitter {
       emit_instance(loop, index);
       return Values();
     };
+    // The loop is reported at the last line that it computes.
+    dataflow_.kernels[loop.kernel].function.walk([&](const Instruction& instruction) {
+      if (instruction.location) builder_.location = instruction.location;
+    });
     builder_.loop(sequences_.at(loop.round_starts, round), sequences_.at(loop.round_starts, builder_.add(round, 1)), {},
                   body, 1, {.independent = loop.is_independent && is_worth_widening});
   }

@@ -62,6 +62,7 @@ void Compilation::check(check::Goal goal) {
   wanted.goal = goal;
   wanted.column_major_matrices = options_.style.has_casadi_queries;
   wanted.c_reader = &importer_;
+  wanted.remarks = pass_options_.remarks;
   diagnostics_ = {};
   guard([&] { checked_ = check::check_model(options_.path, wanted, sources_, diagnostics_); });
   for (const check::Result::Input& input : inputs())

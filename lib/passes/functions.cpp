@@ -38,7 +38,12 @@ bool holds_loop(const Function& function, RegionId region) {
 }
 
 void remark(const Module& module, const Options& options, const Instruction& instruction, std::string text) {
-  if (options.remarks) options.remarks->push_back({module.span_of(instruction), std::move(text)});
+  if (!options.remarks) return;
+  for (LocationId id = instruction.location; id; id = module.locations[id].caller)
+    if (Span span = module.locations[id].span; !(*options.sources)[span.file].is_standard) {
+      options.remarks->insert({span, std::move(text)});
+      return;
+    }
 }
 
 FunctionSet with_callers(const Module& module, llvm::function_ref<bool(FunctionId, const Instruction&)> test) {

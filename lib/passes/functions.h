@@ -22,7 +22,7 @@ size_t size_of(const ir::Function& function);
 bool any_instruction(const ir::Function& function, llvm::function_ref<bool(const ir::Instruction&)> test);
 
 bool holds_loop(const ir::Function& function, ir::RegionId region);
-// If remarks are wanted.
+// If remarks are wanted. One in the standard library goes to the call that led there.
 void remark(const ir::Module& module, const Options& options, const ir::Instruction& instruction, std::string text);
 
 // The functions with such an instruction, and all that may call them.

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "functions.h"
 #include "scalyc/ir/host.h"
 
@@ -103,7 +105,14 @@ void lower_checks(Module& module, const Options& options) {
   FunctionSet silent = used_by_exports(module);
   std::vector<FunctionId> functions = bodies(module);
   std::erase_if(functions, [&](FunctionId id) { return !failing.contains(id); });
-  for (FunctionId id : functions) module[id].result_types.push_back(Scalar::I32);
+  for (FunctionId id : functions) {
+    module[id].result_types.push_back(Scalar::I32);
+    module[id].walk([&](const Instruction& check) {
+      if (check.op == Op::Check && options.remarks)
+        remark(module, options, check,
+               fmt::format("a check remains: {}", name_of(module.failures[check.failure()].kind)));
+    });
+  }
   for (FunctionId id : functions)
     transform::rebuild<CheckLowerer>(module, module[id], failing, silent.contains(id) ? nullptr : options.sources);
 }

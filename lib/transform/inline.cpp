@@ -34,7 +34,8 @@ class Inliner : public Rewriter {
 
   LocationId locate(const Instruction& instruction) override {
     if (blame_ == Blame::Caller) return call_;
-    bool needs_chain = instruction.op == Op::Check || instruction.op == Op::Call || instruction.op == Op::Alloc;
+    bool needs_chain = instruction.op == Op::Check || instruction.op == Op::Call || instruction.op == Op::Alloc ||
+                       instruction.is_loop();
     return needs_chain && call_ ? under_call(instruction.location) : instruction.location;
   }
 

@@ -13,4 +13,5 @@ endfunction()
 
 add_cases(core EVERY_ENGINE)
 add_cases(units EVERY_ENGINE)
+add_cases(derivatives EVERY_ENGINE)
 add_cases(c-interface)

@@ -1,14 +1,10 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "print_json.h"
 #include "scalyc/driver/cache.h"
-#include "verbs.h"
 
 namespace scalyc::tool {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string plain_text(const Json& value) {
   if (value.is_array()) return fmt::to_string(fmt::join(value.get<std::vector<std::string>>(), ", "));
@@ -31,7 +27,7 @@ Exit info(const Command& command) {
       {"cache", cache ? Json(cache->string()) : Json()},
   };
   if (command.prints_json) {
-    print(facts.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n");
+    print_json(facts);
   } else {
     for (const auto& fact : facts.items()) print(fmt::format("{:8} {}\n", fact.key(), plain_text(fact.value())));
   }

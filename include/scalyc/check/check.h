@@ -8,6 +8,7 @@
 #include "scalyc/ir/module.h"
 #include "scalyc/support/diagnostics.h"
 #include "scalyc/support/limits.h"
+#include "scalyc/support/remark.h"
 
 namespace scalyc::check {
 
@@ -35,6 +36,7 @@ struct Options {
   bool blas = false;
   bool audits_derivatives = false;  // against finite differences
   CReader* c_reader = nullptr;      // for `use c`
+  Remarks* remarks = nullptr;       // if they are wanted
 };
 
 struct Result {

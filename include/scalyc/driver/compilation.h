@@ -25,7 +25,7 @@ class Compilation {
   // Sees the module after "check" and after each pass.
   void observe(PassObserver observer) { observer_ = std::move(observer); }
 
-  void collect_remarks(std::vector<passes::Remark>& remarks) { pass_options_.remarks = &remarks; }
+  void collect_remarks(Remarks& remarks) { pass_options_.remarks = &remarks; }
 
   void check(check::Goal goal);
   // For reading the code: the exports if there are any that fit the chosen names, else all that the file has.

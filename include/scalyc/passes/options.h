@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <vector>
 
-#include "scalyc/support/source.h"
+#include "scalyc/support/remark.h"
 
 namespace scalyc::passes {
 
@@ -21,12 +19,6 @@ enum class Libm : uint8_t {
   Glibc,   // the target's, and libmvec for vectors
 };
 
-// What a pass did at a place in the model, or why it did not.
-struct Remark {
-  Span span;
-  std::string text;
-};
-
 struct Options {
   const Sources* sources = nullptr;  // for the text of a program's run-time errors
   Effort effort = Effort::Speed;
@@ -35,7 +27,7 @@ struct Options {
   int64_t frame_budget = 65536;
   bool has_heap = true;  // for exports with run-time sizes
   bool keeps_prints = true;
-  std::vector<Remark>* remarks = nullptr;  // if they are wanted
+  Remarks* remarks = nullptr;  // if they are wanted
 
   // Only these change the bits of a result.
   bool takes_reciprocals = false;
