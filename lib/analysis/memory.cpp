@@ -157,7 +157,8 @@ bool Aliases::may_alias(ValueId a, ValueId b) const {
 
 void Aliases::for_each_write(const Instruction& instruction,
                              llvm::function_ref<void(ValueId, LocationId)> visit) const {
-  if (instruction.op == Op::Store || instruction.op == Op::Copy) visit(instruction.operands[0], instruction.location);
+  if (instruction.op == Op::Store || instruction.op == Op::StoreWhere || instruction.op == Op::Copy)
+    visit(instruction.operands[0], instruction.location);
   if (instruction.op != Op::Call) return;
   const Function& callee = summaries_.module()[instruction.callee()];
   for (auto [position, argument, write] :

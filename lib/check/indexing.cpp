@@ -258,7 +258,7 @@ void write_place(Frame& frame, const Place& place, const Operand& value) {
   frame.builder.branch(
       may_overlap(frame, target, source),
       [&] {
-        frame.remark([] { return "not fused where the two sides overlap: the right one is then stored first"; });
+        frame.remark([] { return "not fused if the two sides may overlap: the right one is then stored first"; });
         return write(copy_of(frame, source));
       },
       [&] { return write(source); });

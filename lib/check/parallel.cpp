@@ -7,8 +7,11 @@
 #include <set>
 
 #include "checker.h"
+#include "indexing.h"
 #include "modules.h"
+#include "operators.h"
 #include "reductions.h"
+#include "scalyc/analysis/dependence.h"
 #include "scalyc/ir/host.h"
 
 namespace scalyc::check {
@@ -19,7 +22,18 @@ using syntax::Operator;
 // The places where a name is the target or the first operand of a reduction.
 using ReductionSites = std::map<Span, Reduction>;
 
+// The name, if the assignment is `name[:] += ...`.
+const syntax::Expr* summed_tensor(const syntax::Assign& assignment) {
+  const auto* index = std::get_if<syntax::Index>(&assignment.target->node);
+  bool is_whole = index && llvm::all_of(index->subscripts, [](const syntax::Subscript& subscript) {
+                    return subscript.is_slice && !subscript.low && !subscript.high && !subscript.step;
+                  });
+  bool adds = assignment.op == Operator::Add || assignment.op == Operator::Subtract;
+  return is_whole && adds && std::holds_alternative<syntax::Identifier>(index->base->node) ? &*index->base : nullptr;
+}
+
 void note_reduction(Frame& frame, const syntax::Assign& assignment, ReductionSites& sites) {
+  if (const syntax::Expr* tensor = summed_tensor(assignment)) sites[tensor->span] = Reduction::Sum;
   const auto* target = std::get_if<syntax::Identifier>(&assignment.target->node);
   if (!target) return;
   if (assignment.op == Operator::Add || assignment.op == Operator::Subtract)
@@ -67,13 +81,13 @@ class ParallelLoop {
       : frame_(frame), builder_(frame.builder), iterate_(iterate) {}
 
   // Checks the body once for nothing, and gives why the loop must be a plain one, if it must.
-  std::string survey(const syntax::For& loop) {
+  std::string survey(const syntax::For& loop, ValueId low, ValueId high) {
     size_t first_own = frame_.checker.bindings.size();
     VariableUses log;
     ir::RegionId region = builder_.new_region();
     {
       llvm::SaveAndRestore logging(frame_.variable_uses, &log);
-      builder_.build_in(region, [&] { iterate_(frame_.placeholder(Scalar::I64)); });
+      builder_.build_in(region, [&] { run(low, high, {}); });
     }
     if (frame_.variable_uses) llvm::append_range(frame_.variable_uses->uses, log.uses);
     if (prints(frame_, region)) return "it prints";
@@ -90,26 +104,73 @@ class ParallelLoop {
         return fmt::format("'{}' changes from one iteration to the next, other than by a reduction",
                            variable->name.text);
     }
+    find_tensor_sums(log, sites, first_own);
+    Values cells;
+    for (Binding* variable : reductions_.keys()) cells.append(variable->cells);
+    const auto& surveyed = frame_.function[region].body;
+    has_conflict = tensor_sums_.empty() && !surveyed.empty() && frame_.function[surveyed.back()].op == Op::For &&
+                   analysis::surely_conflicts(frame_.function, frame_.function[surveyed.back()], cells);
     return {};
   }
 
   void emit(ValueId low, ValueId high) {
+    if (reductions_.empty() && tensor_sums_.empty()) {
+      run(low, high, {.parallel = !has_conflict});
+      return;
+    }
     ValueId count = builder_.max(checked(frame_, Op::Subtract, high, low), frame_.integer(0));
     for_each_chunk(frame_, count, {}, [&](ValueId start, ValueId length, ValueSpan) {
+      Nested scope(frame_);
+      std::vector<Tensor> partials;
+      for (const auto& [binding, total] : tensor_sums_) {
+        Number zero{builder_.zero(sum_type(total)), sum_type(total), total.unit};
+        Tensor& partial = partials.emplace_back(copy_of(frame_, filled(frame_, zero, total.sizes)));
+        partial.unit = total.unit;
+        declare_let(frame_, binding->name, partial);
+      }
       Values totals;
       for (auto [variable, kind] : reductions_) totals.push_back(exchange(*variable, identity(*variable, kind)));
+      // The limits change nothing, but show the passes where the index stays.
       ValueId first = builder_.add(low, start);
-      builder_.loop(first, builder_.add(first, length), {}, [&](ValueId index, ValueSpan) {
-        iterate_(index);
-        return Values();
-      });
+      run(builder_.max(first, low), builder_.min(builder_.add(first, length), high), {.chunk = true});
       for (auto [reduction, total] : llvm::zip_equal(reductions_, totals))
         exchange(*reduction.first, combine(reduction.second, total, exchange(*reduction.first, total)));
+      for (auto [sum, partial] : llvm::zip_equal(tensor_sums_, partials)) {
+        Value total = binary(frame_, Operator::Add, {sum.second, frame_.span}, {partial, frame_.span});
+        write_place(frame_, {sum.second}, {total, frame_.span});
+      }
       return Values();
     });
   }
 
+  bool has_conflict = false;
+
  private:
+  static Scalar sum_type(const Tensor& total) { return ir::is_float(total.element) ? total.element : Scalar::I64; }
+
+  void run(ValueId low, ValueId high, ir::Flags flags) {
+    auto iterate = [&](ValueId index, ValueSpan) {
+      iterate_(index);
+      return Values();
+    };
+    Span span = frame_.span;
+    builder_.loop(low, high, {}, iterate, 1, flags);
+    frame_.at(span);
+  }
+
+  void find_tensor_sums(const VariableUses& log, const ReductionSites& sites, size_t first_own) {
+    llvm::MapVector<Binding*, bool> is_only_summed;
+    for (const auto& [binding, span, is_write] : log.uses)
+      if (binding->serial < first_own) is_only_summed.try_emplace(binding, true).first->second &= sites.contains(span);
+    for (auto [binding, is_sum] : is_only_summed) {
+      if (!is_sum || reductions_.contains(binding)) continue;
+      Value value = read(frame_, *binding);
+      const auto* tensor = value.as<Tensor>();
+      if (tensor && llvm::all_of(tensor->sizes, [&](ValueId size) { return frame_.constant(size); }))
+        tensor_sums_.emplace_back(binding, *tensor);
+    }
+  }
+
   ValueId exchange(Binding& variable, ValueId value) {
     ValueId old = builder_.load(variable.cells[0], frame_.integer(0));
     builder_.store(variable.cells[0], frame_.integer(0), value);
@@ -136,6 +197,7 @@ class ParallelLoop {
   ir::Builder& builder_;
   llvm::function_ref<void(ValueId)> iterate_;
   llvm::MapVector<Binding*, Reduction> reductions_;
+  std::vector<std::pair<Binding*, Tensor>> tensor_sums_;
 };
 
 }  // namespace
@@ -144,8 +206,10 @@ bool check_parallel_for(Frame& frame, const syntax::For& loop, ValueId low, Valu
                         llvm::function_ref<void(ValueId)> iterate) {
   Span span = frame.span;
   ParallelLoop parallel(frame, iterate);
-  std::string obstacle = may_stop ? "it may stop early" : parallel.survey(loop);
+  std::string obstacle = may_stop ? "it may stop early" : parallel.survey(loop, low, high);
   frame.at(span);
+  if (parallel.has_conflict)
+    frame.note("this uses one thread, since one iteration touches an element that another writes");
   if (obstacle.empty())
     parallel.emit(low, high);
   else

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "blas_products.h"
+#include "scalyc/support/limits.h"
 
 namespace scalyc::check {
 namespace {
@@ -10,8 +11,6 @@ namespace {
 using Element = llvm::function_ref<Number(ValueId)>;
 
 constexpr int64_t accumulators = 16;
-constexpr int64_t chunks = 256;
-constexpr int64_t chunked_from = 131072;
 
 bool picks_one(Reduction kind) { return kind >= Reduction::Min && kind <= Reduction::ArgMax; }
 
@@ -28,15 +27,17 @@ Unit result_unit(Frame& frame, Reduction kind, const Unit& unit, ValueId count) 
   return {};
 }
 
-Values in_chunks(Frame& frame, ValueId count, ValueId parts, ValueSpan initial, ChunkBody body) {
+Values in_chunks(Frame& frame, ValueId count, ValueId parts, ValueSpan initial, ChunkBody body,
+                 ir::Flags flags = {.parallel = true}) {
   ir::Builder& builder = frame.builder;
   ValueId divisor = builder.max(parts, frame.integer(1));
   ValueId shorter = builder.apply(Op::Quotient, count, divisor);
   ValueId longer_chunks = builder.apply(Op::Remainder, count, divisor);
-  return builder.loop(frame.integer(0), parts, initial, [&](ValueId chunk, ValueSpan carried) {
+  auto run_chunk = [&](ValueId chunk, ValueSpan carried) {
     ValueId start = builder.add(builder.multiply(chunk, shorter), builder.min(chunk, longer_chunks));
     return body(start, builder.add(shorter, builder.convert(builder.less(chunk, longer_chunks), Scalar::I64)), carried);
-  });
+  };
+  return builder.loop(frame.integer(0), parts, initial, run_chunk, 1, flags);
 }
 
 class Fold {
@@ -54,8 +55,8 @@ class Fold {
     if (!ir::is_float(type_) || picks_one(kind_) || builder_.range(count).high <= accumulators)
       return ascending(count, element);
     ValueId zero = frame_.integer(0);
-    ValueId parts =
-        builder_.select(builder_.less(count, frame_.integer(chunked_from)), frame_.integer(1), frame_.integer(chunks));
+    ValueId parts = builder_.select(builder_.less(count, frame_.integer(limits::threaded_elements)), frame_.integer(1),
+                                    frame_.integer(limits::chunks));
     if (frame_.constant(parts) == 1) return interleaved(zero, count, element);
     return in_chunks(frame_, count, parts, identity(), [&](ValueId start, ValueId length, ValueSpan total) {
       return Values{combine(total[0], interleaved(start, length, element))};
@@ -142,7 +143,8 @@ Value compute(Frame& frame, Scalar type, Unit unit, Values sizes, std::function<
 }  // namespace
 
 Values for_each_chunk(Frame& frame, ValueId count, ValueSpan initial, ChunkBody body) {
-  return in_chunks(frame, count, frame.builder.min(count, frame.integer(chunks)), initial, body);
+  return in_chunks(frame, count, frame.builder.min(count, frame.integer(limits::chunks)), initial, body,
+                   {.parallel = true, .chunk = true});
 }
 
 Value reduce(Frame& frame, Reduction kind, const Tensor& tensor, std::optional<size_t> axis) {

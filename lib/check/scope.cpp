@@ -25,9 +25,9 @@ Value capture(Frame& frame, Binding& binding) {
 }
 
 Value read_local(Frame& frame, Binding& binding) {
+  if (frame.variable_uses) frame.variable_uses->uses.push_back({&binding, frame.span, false});
   if (binding.owner != &frame) return capture(frame, binding);
   if (binding.kind == Kind::Let) return binding.value;
-  if (frame.variable_uses) frame.variable_uses->uses.push_back({&binding, frame.span, false});
   if (binding.last_value && frame.builder.is_open(binding.last_region) && binding.last_loop == frame.current_loop())
     return Number{.id = binding.last_value, .unit = binding.form.unit, .is_variable = true};
   return load_cells(frame, binding.cells, binding.form);

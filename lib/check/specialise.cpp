@@ -207,7 +207,7 @@ PreparedCall prepare_call(Frame& frame, const Routine& routine, llvm::ArrayRef<V
   if (callee.has_failed) throw Abandon();
   frame.awaits_recursion |= callee.awaits_recursion || !callee.result;
   if (!callee.result) throw Abandon();
-  if (routine.is_generic && !routine.is_standard && !routine.name.empty())
+  if (routine.is_generic && !routine.is_standard && !routine.name.empty() && frame.syntax)
     frame.remark([&] {
       auto types = llvm::map_range(forms, [&](const Form& form) { return describe(frame, form); });
       return fmt::format("specialised {} for ({})", routine.name, llvm::join(types, ", "));

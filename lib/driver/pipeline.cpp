@@ -24,6 +24,8 @@ constexpr auto optimisation = std::to_array<Step>({
     {"separate-state", passes::separate_state},
     {"inline", passes::inline_functions},
     {"forward-copies", passes::forward_copies},  // after inlining, so that it sees where results are made
+    {"remove-checks", passes::remove_checks},
+    {"outline-tasks", passes::outline_tasks},  // once indices are no longer counted from the end
     {"expand-maths", passes::expand_maths},
     {"hoist", passes::hoist_invariants},
     {"refuse-overlaps", passes::refuse_overlaps},
@@ -31,13 +33,15 @@ constexpr auto optimisation = std::to_array<Step>({
 });
 
 constexpr auto lowering = std::to_array<Step>({
+    {"tile", passes::tile_products},
     {"widen", passes::widen_loops},
     {"jam", passes::jam_loops},
     {"schedule", passes::schedule_loops},
     {"call-libmvec", passes::call_libmvec},
     {"plan-memory", passes::plan_memory},
     {"guard-recursion", passes::guard_recursion},
-    {"lower-checks", passes::lower_checks},  // after all that adds checks
+    {"lower-checks", passes::lower_checks},    // after all that adds checks
+    {"start-threads", passes::start_threads},  // once tasks have all their parameters
     {"add-entries", passes::add_entries},
 });
 

@@ -53,6 +53,7 @@ void BufferFacts::add_instruction(FunctionId id, const ir::Instruction& instruct
       flow(operands[2], results);
       break;
     case Op::Load: come_from_memory(); break;
+    case Op::StoreWhere:
     case Op::Store:
       written_.insert({id, operands[0]});
       add_escapes(id, operands[2]);

@@ -205,6 +205,9 @@ class BodyEmitter {
       case Op::Alloc: emit_alloc(instruction); break;
       case Op::View: define(instruction.result(), view(instruction)); break;
       case Op::Store: emit_store(instruction); break;
+      case Op::LoadWhere:
+      case Op::StoreWhere: emit_masked(instruction); break;
+      case Op::Callback: variables_[instruction.result()] = {emitter_.function_name(instruction.callee())}; break;
       case Op::If: emit_if(instruction); break;
       case Op::For: emit_for(instruction); break;
       case Op::Repeat: emit_repeat(instruction); break;
@@ -309,6 +312,25 @@ class BodyEmitter {
     out_.line(value.type.is_vector() ? vectors_.store(buffer, index, value)
                                      : scalar_store(vocabulary_, buffer, read_index(buffer, instruction.operands[1]),
                                                     read_whole(instruction.operands[2])));
+  }
+
+  void emit_masked(const Instruction& access) {
+    llvm::SmallVector<Operand, 3> in = read(access.operands);
+    bool is_load = access.op == Op::LoadWhere;
+    ValueId data = is_load ? access.result() : access.operands[2];
+    if (is_load) {
+      Operand zero{.text = "0", .type = function_.type(data), .held = function_.type(data), .constant = 0};
+      out_.line(fmt::format("{} {} = {};", type_of(data), declare(data), vectors_.as(zero, zero.type)));
+    }
+    std::string lane = out_.declare("lane");
+    out_.mark_read(lane);
+    std::string element = vectors_.lane(read(data), lane);
+    std::string index = fmt::format("{} + {}", in[1].text, lane);
+    out_.open(fmt::format("for (int {0} = 0; {0} < {1}; ++{0})", lane, in.back().type.lanes));
+    out_.line(fmt::format("if ({}) {}", vectors_.lane(in.back(), lane),
+                          is_load ? fmt::format("{} = {};", element, scalar_load(vocabulary_, in[0], index))
+                                  : scalar_store(vocabulary_, in[0], index, element)));
+    out_.close();
   }
 
   // Assigns as if all at once: a value that is itself a target is saved first.

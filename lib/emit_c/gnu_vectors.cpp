@@ -46,6 +46,10 @@ class GnuVectors final : public Vectors {
     return vector.held == held ? vector.text : fmt::format("{}({})", macros_.convert(vector.held, held), vector.text);
   }
 
+  std::string lane(const Operand& vector, std::string_view index) const override {
+    return vector.constant ? vector.text : fmt::format("{}[{}]", vector.text, index);
+  }
+
   Definition define(const std::string& name, Op op, Operands operands, Type result) override {
     Type held = is_mask(result) ? mask_type(op, operands, result) : result;
     std::string value = ir::info(op).is_lanewise ? lanewise(op, operands, held) : across_lanes(op, operands, held);
@@ -159,9 +163,7 @@ class GnuVectors final : public Vectors {
     switch (op) {
       case Op::Splat: return fmt::format("{}({})", macros_.splat(held), as_lane(a));
       case Op::Pack: return fmt::format("{{{}}}", fmt::join(llvm::map_range(operands, as_lane), ", "));
-      case Op::Lane:
-        if (a.constant) return a.text;
-        return fmt::format("{}[{}]{}", a.text, operands[1].text, is_mask(a.type) ? " != 0" : "");
+      case Op::Lane: return lane(a, operands[1].text) + (is_mask(a.type) && !a.constant ? " != 0" : "");
       case Op::Shuffle: return shuffle(operands, held);
       case Op::Any: return fmt::format("{}({})", macros_.any(a.held), whole(a));
       default: return fmt::format("{}({})", macros_.load(held), element_address(a, operands[1].text));

@@ -36,6 +36,8 @@ class LaneLoops final : public Vectors {
     return fmt::format("{}({})", vocabulary_.helper(held, "splat", splat), vector.text);
   }
 
+  std::string lane(const Operand& vector, std::string_view index) const override { return lane_of(vector, index).text; }
+
   Definition define(const std::string& name, Op op, Operands operands, Type result) override {
     std::string type = vocabulary_.type(result);
     if (op == Op::Pack || op == Op::Shuffle || !result.is_vector())

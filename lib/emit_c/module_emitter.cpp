@@ -152,7 +152,8 @@ std::string ModuleEmitter::signature(ir::FunctionId id, std::string_view name, l
     return interface::entry_signature(name, function.type(function.parameters()[workspace_position]).scalar);
   std::vector<std::string> declarations;
   for (auto [index, parameter] : llvm::enumerate(function.parameters())) {
-    std::string text = variable_type(id, parameter);
+    std::string text =
+        function.is_callback && function.type(parameter).is_buffer ? "void*" : variable_type(id, parameter);
     if (function.type(parameter).is_vector() && !passes_vectors_by_value(function))
       text = fmt::format("const {}*", text);
     if (function.type(parameter).is_buffer && function.distinct_buffers)

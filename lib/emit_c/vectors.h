@@ -23,6 +23,7 @@ class Vectors {
   virtual ir::Type held_type(ir::Type type) const = 0;
   // An expression for the whole vector.
   virtual std::string as(const Operand& vector, ir::Type held) = 0;
+  virtual std::string lane(const Operand& vector, std::string_view index) const = 0;
   // Declares the variable `name` as the result of an op that takes or gives a vector.
   virtual Definition define(const std::string& name, ir::Op op, Operands operands, ir::Type result) = 0;
   virtual std::string store(const Operand& buffer, const Operand& index, const Operand& vector) = 0;

@@ -123,7 +123,7 @@ void Declarations::declare(ir::FunctionId id) {
       llvm::Function::Create(llvm::FunctionType::get(result, parameters, /*isVarArg=*/false),
                              is_internal ? llvm::Function::InternalLinkage : llvm::Function::ExternalLinkage,
                              is_internal ? local_symbol("fn", source.name) : source.name, output_);
-  if (is_internal) function->setCallingConv(llvm::CallingConv::Fast);
+  if (is_internal && !source.is_callback) function->setCallingConv(llvm::CallingConv::Fast);
   if (is_internal && source.is_cold && effort_ == passes::Effort::Speed) preserve_registers(source, *function);
   function->addFnAttr(Attribute::NoUnwind);
   if (source.is_cold) {

@@ -80,6 +80,14 @@ class FunctionTranslator {
       case Op::Reinterpret: return {in[0]};
       case Op::Load: return {emit_load(instruction, in[1])};
       case Op::Store: emit_store(instruction, in[1], in[2]); return {};
+      case Op::LoadWhere:
+        return {builder_.CreateMaskedLoad(result_type(instruction), address(instruction.operands[0], in[1]),
+                                          alignment_of(instruction), in[2],
+                                          llvm::Constant::getNullValue(result_type(instruction)))};
+      case Op::StoreWhere:
+        builder_.CreateMaskedStore(in[2], address(instruction.operands[0], in[1]), alignment_of(instruction), in[3]);
+        return {};
+      case Op::Callback: return {declarations_.function(instruction.callee())};
       case Op::Padding:
         return {builder_.CreateAnd(builder_.CreateNeg(builder_.CreatePtrToInt(in[0], builder_.getInt64Ty())),
                                    ir::cache_line_bytes - 1)};
@@ -117,19 +125,22 @@ class FunctionTranslator {
     return builder_.CreateGEP(declarations_.element_type(source_.type(buffer).scalar), value(buffer), index);
   }
 
+  llvm::Align alignment_of(const ir::Instruction& access) const {
+    return declarations_.element_alignment(source_.type(access.operands[0]).scalar);
+  }
+
   llvm::Value* emit_load(const ir::Instruction& load, llvm::Value* index) {
     ir::Scalar element = source_.type(load.operands[0]).scalar;
     bool is_bool = element == ir::Scalar::Bool;
-    llvm::Value* loaded =
-        builder_.CreateAlignedLoad(is_bool ? builder_.getInt8Ty() : result_type(load), address(load.operands[0], index),
-                                   declarations_.element_alignment(element));
+    llvm::Value* loaded = builder_.CreateAlignedLoad(is_bool ? builder_.getInt8Ty() : result_type(load),
+                                                     address(load.operands[0], index), alignment_of(load));
     return is_bool ? builder_.CreateIsNotNull(loaded) : loaded;
   }
 
   void emit_store(const ir::Instruction& store, llvm::Value* index, llvm::Value* stored) {
     ir::Scalar element = source_.type(store.operands[0]).scalar;
     if (element == ir::Scalar::Bool) stored = builder_.CreateZExt(stored, builder_.getInt8Ty());
-    builder_.CreateAlignedStore(stored, address(store.operands[0], index), declarations_.element_alignment(element));
+    builder_.CreateAlignedStore(stored, address(store.operands[0], index), alignment_of(store));
   }
 
   llvm::Value* emit_overlaps(const ir::Instruction& overlaps, ValueSpan in) {

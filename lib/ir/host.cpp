@@ -27,6 +27,7 @@ constexpr auto functions = std::to_array<HostFunction>({
     {"scaly_report_int"},
     {"scaly_report_float"},
     {"scaly_report_callers"},
+    {"scaly_spread", Scalar::I32},
     {"scaly_allocate", Type::buffer(Scalar::U8)},
     {"scaly_free"},
     {"scaly_heap_mark", Scalar::I64},

@@ -28,7 +28,7 @@ void visit_callees_first(const Module& module, FunctionId id, llvm::DenseSet<Fun
                          std::vector<FunctionId>& order) {
   if (!seen.insert(id).second) return;
   module[id].walk([&](const Instruction& instruction) {
-    if (instruction.op == Op::Call) visit_callees_first(module, instruction.callee(), seen, order);
+    if (instruction.names_function()) visit_callees_first(module, instruction.callee(), seen, order);
   });
   order.push_back(id);
 }

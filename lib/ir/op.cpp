@@ -50,6 +50,8 @@ constexpr auto ops = std::to_array<OpInfo>({
     {"load", 2, Reads, false, false},
     {"store", 3, Writes, false, false},
     {"copy", 3, Writes, false, false},
+    {"load_where", 3, Reads, false, false},
+    {"store_where", 4, Writes, false, false},
     {"is_null", 1, None, false, false},
     {"padding", 1, None, false, false},
     {"overlaps", 4, None, false, false},
@@ -57,6 +59,7 @@ constexpr auto ops = std::to_array<OpInfo>({
     {"for", -1, Writes, false, false},
     {"repeat", -1, Writes, false, false},
     {"call", -1, Writes, false, false},
+    {"callback", 0, Writes, false, false},
     {"check", -1, Writes, false, false},
     {"exit", -1, Writes, false, false},
 });

@@ -154,7 +154,7 @@ class Parser {
   }
 
   int64_t parse_attribute(Op op) {
-    if (op == Op::Call) return parse_function_name().index;
+    if (op == Op::Call || op == Op::Callback) return parse_function_name().index;
     if (op == Op::For) return accept("step") ? to_number<int64_t>(advance()) : 1;
     if (op != Op::Check) return 0;
     for (auto kind = static_cast<int>(ErrorKind::Shape); kind <= static_cast<int>(ErrorKind::Recursion); ++kind)

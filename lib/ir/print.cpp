@@ -93,7 +93,7 @@ class Printer {
     text_ += info(instruction.op).name;
     for (const auto& [word, flag] : flag_words)
       if (includes(instruction.flags, flag)) text_ += fmt::format(" {}", word);
-    if (instruction.op == Op::Call) text_ += " @" + names_[instruction.callee()];
+    if (instruction.names_function()) text_ += " @" + names_[instruction.callee()];
     if (instruction.op == Op::Check) text_ += fmt::format(" {}", name_of(module_.failures[instruction.failure()].kind));
     if (instruction.op == Op::For && instruction.attribute != 1)
       text_ += fmt::format(" step {}", instruction.attribute);

@@ -118,6 +118,7 @@ class Verifier {
       case Op::View: return in == Types{out, Scalar::I64, Scalar::I64} && out.is_buffer;
       case Op::Reinterpret: return in[0].is_buffer && out.is_buffer;
       case Op::Load: return can_hold(in[0], out) && in[1] == Scalar::I64;
+      case Op::LoadWhere: return can_hold(in[0], out) && in[1] == Scalar::I64 && in[2] == Type(Scalar::Bool, out.lanes);
       case Op::Padding: return in[0].is_buffer && out == Scalar::I64;
       case Op::IsNull: return in[0].is_buffer && out == Scalar::Bool;
       default: return in[0].is_buffer && in[2].is_buffer && out == Scalar::Bool;
@@ -146,6 +147,10 @@ class Verifier {
         const Function& callee = module_[instruction.callee()];
         return in == types_of(callee, callee.parameters()) && llvm::equal(out, callee.result_types);
       }
+      case Op::Callback: return out == Types{Type::buffer(Scalar::U8)} && module_[instruction.callee()].is_callback;
+      case Op::StoreWhere:
+        return can_hold(in[0], in[2]) && in[1] == Scalar::I64 && in[3] == Type(Scalar::Bool, in[2].lanes) &&
+               out.empty();
       case Op::Check: return !in.empty() && in[0] == Scalar::Bool && out.empty();
       default: return llvm::equal(in, function_.result_types) && out.empty();
     }

@@ -1,9 +1,8 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "functions.h"
-#include "host.h"
+#include "own_heap.h"
 #include "port_sizes.h"
-#include "scalyc/ir/host.h"
 #include "scalyc/support/limits.h"
 
 namespace scalyc::passes {
@@ -11,25 +10,6 @@ namespace scalyc::passes {
 using namespace ir;
 
 namespace {
-
-// A function that cannot fail has no status.
-ValueId call_for_status(Builder& builder, FunctionId function, ValueSpan arguments) {
-  Values results = builder.call(function, arguments);
-  return results.empty() ? builder.integer(0, Scalar::I32) : results[0];
-}
-
-// A function that takes one parameter more than it is given needs a heap, which lasts as long as the call.
-ValueId call_with_heap(Builder& builder, FunctionId function, Values arguments) {
-  if (builder.module()[function].parameters().size() == arguments.size())
-    return call_for_status(builder, function, arguments);
-  ValueId heap = builder.alloc(Scalar::I64, SCALY_HEAP_WORDS);
-  for (int64_t word = 0; word < SCALY_HEAP_WORDS; ++word)
-    builder.store(heap, builder.integer(word), builder.integer(0));
-  arguments.push_back(heap);
-  ValueId status = call_for_status(builder, function, arguments);
-  call_host(builder, Host::HeapSweep, {heap, builder.integer(0)});
-  return status;
-}
 
 class ExportEntry {
  public:
@@ -46,7 +26,7 @@ class ExportEntry {
     Values arguments = sizes_;
     for (const Given& given : llvm::concat<Given>(inputs_, outputs_)) pass_parts(given, arguments);
     if (workspace_) arguments.push_back(workspace_->buffer);
-    builder_.finish(call_with_heap(builder_, export_.function, arguments));
+    builder_.finish(call_with_own_heap(builder_, export_.function, arguments));
   }
 
  private:
@@ -166,7 +146,7 @@ void add_entries(Module& module, const Options& /*options*/) {
   }
   for (Program& program : module.programs)
     program.function = add_entry(
-        module, "entry", [&](Builder& builder) { builder.finish(call_with_heap(builder, program.function, {})); });
+        module, "entry", [&](Builder& builder) { builder.finish(call_with_own_heap(builder, program.function, {})); });
 }
 
 }  // namespace scalyc::passes

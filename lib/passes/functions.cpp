@@ -21,9 +21,9 @@ FunctionSet used_without_heap(const Module& module, const Options& options) {
   return used_by_exports(module, [&](const Export& exported) { return !exported.is_direct() || !options.has_heap; });
 }
 
-size_t size_of(const Function& function) {
+size_t size_of(const Function& function, RegionId region) {
   size_t size = 0;
-  function.walk([&](const Instruction&) { ++size; });
+  function.walk(region, [&](const Instruction&) { ++size; });
   return size;
 }
 
@@ -35,6 +35,11 @@ bool any_instruction(const Function& function, llvm::function_ref<bool(const Ins
 
 bool holds_loop(const Function& function, RegionId region) {
   return llvm::any_of(function[region].body, [&](InstructionId id) { return function[id].is_loop(); });
+}
+
+bool is_cold(const analysis::Order& order, const Instruction& instruction) {
+  const Instruction* owner = order.owner(instruction.parent);
+  return owner && ((owner->flags.unlikely && instruction.parent == owner->regions[0]) || is_cold(order, *owner));
 }
 
 void remark(const Module& module, const Options& options, const Instruction& instruction, std::string text) {

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 
+#include "scalyc/analysis/order.h"
 #include "scalyc/passes/passes.h"
 #include "scalyc/transform/rewriter.h"
 
@@ -18,10 +19,13 @@ std::vector<ir::FunctionId> bodies(const ir::Module& module);
 // By all exports, or by the chosen ones.
 FunctionSet used_by_exports(const ir::Module& module, llvm::function_ref<bool(const ir::Export&)> is_chosen = {});
 FunctionSet used_without_heap(const ir::Module& module, const Options& options);
-size_t size_of(const ir::Function& function);
+size_t size_of(const ir::Function& function, ir::RegionId region);
+inline size_t size_of(const ir::Function& function) { return size_of(function, function.body); }
 bool any_instruction(const ir::Function& function, llvm::function_ref<bool(const ir::Instruction&)> test);
 
 bool holds_loop(const ir::Function& function, ir::RegionId region);
+// Whether it stands in a region that seldom runs.
+bool is_cold(const analysis::Order& order, const ir::Instruction& instruction);
 // If remarks are wanted. One in the standard library goes to the call that led there.
 void remark(const ir::Module& module, const Options& options, const ir::Instruction& instruction, std::string text);
 

@@ -56,7 +56,8 @@ class Jammer : public transform::Rewriter {
     source.walk(outer.regions[0], [&](const Instruction& part) {
       if (part.is_loop())
         is_simple &= !std::exchange(found, &part) && part.op == Op::For && part.parent == outer.regions[0];
-      is_simple &= part.op != Op::Alloc && (part.op != Op::Call || builder.module()[part.callee()].is_pure);
+      is_simple &= (outer.flags.independent || (part.op != Op::LoadWhere && part.op != Op::StoreWhere)) &&
+                   part.op != Op::Alloc && (part.op != Op::Call || builder.module()[part.callee()].is_pure);
     });
     if (!found || !is_simple || order_.contains(outer, found->operands[0]) ||
         order_.contains(outer, found->operands[1]))
@@ -91,7 +92,10 @@ class Jammer : public transform::Rewriter {
 
   // As many as leave the running sums in registers.
   int64_t copies_for(const Instruction& outer, const Instruction& inner, bool is_accumulation) const {
-    int64_t sums = std::ssize(inner.results);
+    int64_t sums = 0;
+    for (ValueId sum : inner.results)
+      sums +=
+          llvm::divideCeilSigned(source.type(sum).lanes * size_in_bytes(source.type(sum).scalar), options_.lanes * 8);
     size_t size = 0;
     source.walk(outer.regions[0], [&](const Instruction& part) {
       sums += is_accumulation && part.op == Op::Store ? 1 : 0;
@@ -213,7 +217,7 @@ class Jammer : public transform::Rewriter {
   }
 
   void rewrite(const Instruction& instruction) override {
-    if (instruction.op != Op::For || !jam(instruction)) copy(instruction);
+    if (instruction.op != Op::For || is_cold(order_, instruction) || !jam(instruction)) copy(instruction);
   }
 
   const Options& options_;

@@ -32,53 +32,43 @@ bool LaneAccesses::are_repeatable() const {
                        [&](const Access& access) { return !access.is_store() && is_written(access.buffer()); });
 }
 
-bool LaneAccesses::are_independent() const {
-  return loop_.flags.independent || llvm::all_of(written_, [&](ValueId buffer) {
-           Accesses sharing;
-           for (const Access& access : accesses_)
-             if (aliases_.may_alias(buffer, access.buffer())) sharing.push_back(&access);
-           return !order_.contains(loop_, buffer) && are_apart(sharing);
-         });
+analysis::Independence LaneAccesses::independence(const Module& module) const {
+  if (loop_.flags.independent) return {};
+  analysis::Dependences dependences(module, function_, aliases_, order_, loop_);
+  std::vector<analysis::Access> touched = dependences.accesses(function_[loop_.regions[0]].body);
+  for (ValueId buffer : written_) {
+    Accesses sharing;
+    for (const Access& access : accesses_)
+      if (aliases_.may_alias(buffer, access.buffer())) sharing.push_back(&access);
+    if (interleave(sharing))
+      std::erase_if(touched, [&](const analysis::Access& access) { return access.buffer == buffer; });
+  }
+  dependences.separate_by(index(), touched);
+  return dependences.independence;
 }
 
-// All must move by one stride, from one base. They are then apart if they stay within a stride of each other, or if
-// they are fixed, and none is a whole number of strides from a store.
-bool LaneAccesses::are_apart(const Accesses& accesses) const {
-  constexpr int64_t largest = int64_t{1} << 30;
-  ValueId index = function_[loop_.regions[0]].parameters[0];
-  std::optional<Affine> base;
-  Range hull{INT64_MAX, INT64_MIN};
-  bool are_fixed = true;
-  for (const Access* access : accesses) {
-    Affine own;
-    if (access->buffer() != accesses[0]->buffer() ||
-        !Range{-largest, largest}.contains({access->index.constant, access->index.constant}))
-      return false;
-    std::optional<Range> reach = Range{access->index.constant, access->index.constant};
-    for (const Affine::Term& term : access->index.terms) {
-      if (term.value == index || !order_.contains(loop_, term.value)) {
-        own.terms.push_back(term);
-        continue;
-      }
-      are_fixed = false;
-      std::optional<Range> part =
-          exact_range(Op::Multiply, function_[term.value].range, {term.coefficient, term.coefficient});
-      reach = part && reach ? exact_range(Op::Add, *reach, *part) : std::nullopt;
-    }
-    if (!reach || !Range{-largest, largest}.contains(*reach) || (base && base->terms != own.terms)) return false;
-    base = own;
-    hull = {std::min(hull.low, reach->low), std::max(hull.high, reach->high)};
-  }
-  int64_t stride = base->coefficient(index);
-  if (stride == 0 || !Range{-largest, largest}.contains({stride, stride})) return false;
-  if (hull.high - hull.low < std::abs(stride)) return true;
+// Whether all move by one stride from one base, and none is a whole number of strides from a store.
+bool LaneAccesses::interleave(const Accesses& accesses) const {
+  constexpr Range moderate{INT32_MIN, INT32_MAX};
+  const Access& first = *accesses[0];
+  int64_t stride = first.index.coefficient(index());
+  auto is_alike = [&](const Access* access) {
+    return access->buffer() == first.buffer() && access->index.terms == first.index.terms &&
+           moderate.contains({access->index.constant, access->index.constant});
+  };
+  auto is_steady = [&](const Affine::Term& term) {
+    return term.value == index() || !order_.contains(loop_, term.value);
+  };
+  if (stride == 0 || !moderate.contains({stride, stride}) || order_.contains(loop_, first.buffer()) ||
+      !llvm::all_of(accesses, is_alike) || !llvm::all_of(first.index.terms, is_steady))
+    return false;
   std::map<int64_t, int64_t> stored;  // by remainder
-  auto remainder = [&](const Access* access) { return (access->index.constant - hull.low) % stride; };
+  auto remainder = [&](const Access* access) { return llvm::mod(access->index.constant, std::abs(stride)); };
   for (const Access* access : accesses)
     if (access->is_store()) stored[remainder(access)] = access->index.constant;
-  return are_fixed && llvm::all_of(accesses, [&](const Access* access) {
-           return !stored.contains(remainder(access)) || stored[remainder(access)] == access->index.constant;
-         });
+  return llvm::all_of(accesses, [&](const Access* access) {
+    return !stored.contains(remainder(access)) || stored[remainder(access)] == access->index.constant;
+  });
 }
 
 std::optional<int64_t> LaneAccesses::column_stride(const Instruction& load) const {
@@ -113,7 +103,7 @@ void LaneAccesses::form_blocks(unsigned lanes) {
         if ((other != key || repeats) && aliases_.may_alias(std::get<ValueId>(other), access.buffer()))
           split_into_blocks(std::exchange(row, {}), lanes);
     Shape shape = shapes_[access.instruction->operands[1]];
-    if (!shape.is_uniform() && std::abs(shape.stride) != 1 &&
+    if (!shape.is_uniform() && std::abs(shape.stride) != 1 && !shapes_.is_masked(*access.instruction) &&
         (access.is_store() || !column_stride(*access.instruction)) &&
         function_.type(access.buffer()).scalar != Scalar::Bool)
       open[key].push_back(&access);

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "lane_shapes.h"
-#include "scalyc/analysis/memory.h"
-#include "scalyc/analysis/order.h"
+#include "scalyc/analysis/dependence.h"
 #include "scalyc/ir/affine.h"
 
 namespace scalyc::passes {
@@ -20,7 +19,7 @@ class LaneAccesses {
   LaneAccesses(const ir::Function& function, const ir::Instruction& loop, const LaneShapes& shapes,
                const analysis::Aliases& aliases, const analysis::Order& order);
 
-  bool are_independent() const;
+  analysis::Independence independence(const ir::Module& module) const;
   // Whether to run an iteration twice changes nothing in memory.
   bool are_repeatable() const;
 
@@ -43,7 +42,7 @@ class LaneAccesses {
   };
   using Accesses = std::vector<const Access*>;
 
-  bool are_apart(const Accesses& accesses) const;
+  bool interleave(const Accesses& accesses) const;
   bool is_written(ir::ValueId buffer) const;
   void split_into_blocks(Accesses row, unsigned lanes);
 

@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 #include "scalyc/transform/transform.h"
-#include "transpose.h"
 
 namespace scalyc::passes {
 
@@ -14,9 +11,6 @@ using namespace ir;
 using Kind = Shape::Kind;
 
 namespace {
-
-// An arm of at most this many instructions costs less than a branch around it.
-constexpr size_t cheap_arm = 48;
 
 // Maybe converted, and then moved by a constant.
 bool is_table_entry(const Function& function, const Instruction* step) {
@@ -87,28 +81,40 @@ void LaneRewriter::rewrite_function() {
 }
 
 Values LaneRewriter::rewrite_group(ValueId first, ValueId first_new, ValueSpan initial) {
+  const Region& body = source[shapes_.body()];
+  ValueSpan parameters = ValueSpan(body.parameters).drop_front();
   Values carried(initial);
-  Values arguments{first};
-  arguments.append(carried);
-  rewrite_region(shapes_.body(), arguments);
-  for (unsigned index = 0; index < lanes_ && !carried.empty(); ++index) {
+  rewrite_region(shapes_.body(), llvm::to_vector(llvm::concat<ValueId>(Values{first}, carried)));
+  for (auto [value, parameter, next] : llvm::zip_equal(carried, parameters, body.results))
+    if (shapes_[parameter].kind == Kind::Varying) value = map(next);
+  for (unsigned index = 0; index < lanes_ && shapes_.kind_of(parameters) == Kind::Serial; ++index) {
     ValueId is_new = builder.less_equal(first_new, builder.add(first, index));
-    for (auto [value, next] : llvm::zip_equal(carried, carry(index, carried)))
-      value = builder.select(is_new, next, value);
+    bind(parameters, carried);
+    carry(shapes_.body(), index, is_new);
+    for (auto [value, parameter, next] : llvm::zip_equal(carried, parameters, body.results))
+      if (shapes_[parameter].kind == Kind::Serial) value = builder.select(is_new, lane(next, index), value);
   }
   return carried;
 }
 
-Values LaneRewriter::carry(unsigned index, ValueSpan carried) {
-  const Region& body = source[shapes_.body()];
-  bind(ValueSpan(body.parameters).drop_front(), carried);
-  for (InstructionId id : body.body) {
+void LaneRewriter::carry(RegionId region, unsigned index, ValueId is_taken) {
+  for (InstructionId id : source[region].body) {
     const Instruction& instruction = source[id];
-    if (shapes_.kind_of(instruction.results) != Kind::Serial) continue;
+    if (std::max(shapes_.kind_of(instruction.results), shapes_.kind_of(instruction.operands)) != Kind::Serial) continue;
     enter(instruction);
-    bind(instruction.results, copy(instruction, lanes(instruction.operands, index)));
+    Values operands = lanes(instruction.operands, index);
+    if (instruction.op == Op::Check) operands[0] = builder.either(operands[0], builder.invert(is_taken));
+    if (instruction.op != Op::If) {
+      bind(instruction.results, copy(instruction, operands));
+      continue;
+    }
+    carry(instruction.regions[0], index, builder.both(is_taken, operands[0]));
+    carry(instruction.regions[1], index, builder.both(is_taken, builder.invert(operands[0])));
+    for (auto [result, a, b] : llvm::zip_equal(instruction.results, source[instruction.regions[0]].results,
+                                               source[instruction.regions[1]].results))
+      if (shapes_[result].kind == Kind::Serial)
+        bind(result, builder.select(operands[0], lane(a, index), lane(b, index)));
   }
-  return lanes(body.results, index);
 }
 
 ValueId LaneRewriter::vector(ValueId value) {
@@ -133,7 +139,7 @@ ValueId LaneRewriter::lane(ValueId value, unsigned index) {
   if (shape.kind != Kind::Varying) return map(value);
   // An index from a table is quicker to load again than to take out of a vector.
   const Instruction* step = source.type(value).is_integer() ? source.definition(value) : nullptr;
-  if (is_table_entry(source, step)) return copy(*step, lanes(step->operands, index))[0];
+  if (is_table_entry(source, step) && !shapes_.is_masked(*step)) return copy(*step, lanes(step->operands, index))[0];
   return builder.lane(map(value), index);
 }
 
@@ -152,19 +158,17 @@ Values LaneRewriter::for_merges(ValueSpan values, ValueSpan merges) {
 
 void LaneRewriter::rewrite(const Instruction& instruction) {
   Kind kind = shapes_.kind_of(instruction.results);
-  if (kind == Kind::Serial) return;
-  if ((instruction.op == Op::Load || instruction.op == Op::Store) && !shapes_[instruction.operands[0]].is_uniform()) {
-    widen_private_access(instruction);
-    return;
-  }
+  if (std::max(kind, shapes_.kind_of(instruction.operands)) == Kind::Serial && instruction.op != Op::If) return;
   switch (instruction.op) {
     case Op::Alloc:
       bind(instruction.result(), builder.alloc(source.type(instruction.result()).scalar,
                                                builder.multiply(map(instruction.operands[0]), lanes_)));
       return;
     case Op::If: widen_branch(instruction); return;
-    case Op::For: widen_inner_loop(instruction); return;
-    case Op::Store: widen_store(instruction); return;
+    case Op::For:
+    case Op::Repeat: widen_inner_loop(instruction); return;
+    case Op::Load:
+    case Op::Store: widen_access(instruction); return;
     case Op::Check: {
       ValueId failing = builder.both(active_, builder.splat(builder.invert(map(instruction.operands[0])), lanes_));
       builder.check(builder.invert(any(failing)), [&] { return instruction.failure(); });
@@ -174,149 +178,57 @@ void LaneRewriter::rewrite(const Instruction& instruction) {
   }
   if (kind != Kind::Varying) {
     copy(instruction);
-  } else if (instruction.op == Op::Load) {
-    widen_load(instruction);
+
   } else if (instruction.op == Op::Call) {
     bind(instruction.results, builder.call(wide_forms_.function(builder.module(), instruction.callee(), lanes_),
                                            vectors(instruction.operands)));
-  } else if (info(instruction.op).is_lanewise) {
-    bind(instruction.result(), builder.emit(instruction.op, {source.type(instruction.result()).scalar, lanes_},
-                                            vectors(instruction.operands)));
   } else {
-    Values scalars;
-    for (unsigned index = 0; index < lanes_; ++index)
-      scalars.push_back(copy(instruction, lanes(instruction.operands, index))[0]);
-    bind(instruction.result(), builder.pack(scalars));
+    widen_arithmetic(instruction);
   }
 }
 
-void LaneRewriter::widen_private_access(const Instruction& access) {
-  ValueId buffer = map(access.operands[0]);
-  ValueId index = access.operands[1];
-  Scalar element = builder.type(buffer).scalar;
-  auto place = [&](unsigned i) { return builder.add(builder.multiply(lane(index, i), lanes_), i); };
-  if (shapes_[index].is_uniform() && element != Scalar::Bool) {
-    if (access.op == Op::Load)
-      bind(access.result(), builder.emit(Op::Load, {element, lanes_}, {buffer, place(0)}));
-    else
-      builder.store(buffer, place(0), vector(access.operands[2]));
-    return;
+void LaneRewriter::widen_arithmetic(const Instruction& instruction) {
+  Type result(source.type(instruction.result()).scalar, lanes_);
+  if (instruction.op >= Op::AddOverflows) {
+    bind(instruction.result(), test_overflow(instruction));
+  } else if (info(instruction.op).is_lanewise) {
+    Values operands = vectors(instruction.operands);
+    Type first = builder.type(operands[0]);
+    if (instruction.op == Op::Convert && first.is_float() && !result.is_float() && shapes_.is_masked(instruction))
+      operands[0] = builder.select(active_, operands[0], builder.zero(first));
+    bind(instruction.result(), builder.emit(instruction.op, result, operands));
+  } else {
+    bind(instruction.result(), lane_by_lane(instruction));
   }
-  Values loaded;
-  for (unsigned i = 0; i < lanes_; ++i) {
-    if (access.op == Op::Load)
-      loaded.push_back(builder.load(buffer, place(i)));
-    else
-      builder.store(buffer, place(i), lane(access.operands[2], i));
-  }
-  if (access.op == Op::Load) bind(access.result(), builder.pack(loaded));
 }
 
-ValueId LaneRewriter::reversed(ValueId vector) {
-  return builder.shuffle(vector, vector, llvm::to_vector(llvm::reverse(llvm::seq<int>(static_cast<int>(lanes_)))));
+ValueId LaneRewriter::lane_by_lane(const Instruction& instruction) {
+  Values scalars;
+  for (unsigned index = 0; index < lanes_; ++index) {
+    Values operands = lanes(instruction.operands, index);
+    if (shapes_.is_masked(instruction) && source[instruction.operands[1]].range.low <= 0)
+      operands[1] = builder.select(builder.lane(active_, index), operands[1], builder.integer(1));
+    scalars.push_back(copy(instruction, operands)[0]);
+  }
+  return builder.pack(scalars);
 }
 
-void LaneRewriter::widen_load(const Instruction& load) {
-  ValueId buffer = map(load.operands[0]);
-  ValueId index = load.operands[1];
-  Scalar element = source.type(load.result()).scalar;
-  if (int64_t stride = shapes_[index].stride; std::abs(stride) == 1 && element != Scalar::Bool) {
-    ValueId run = builder.emit(Op::Load, {element, lanes_}, {buffer, lane(index, stride == 1 ? 0 : lanes_ - 1)});
-    bind(load.result(), stride == 1 ? run : reversed(run));
-    return;
+ValueId LaneRewriter::test_overflow(const Instruction& test) {
+  ValueId a = vector(test.operands[0]);
+  ValueId b = vector(test.operands[1]);
+  Type type = builder.type(a);
+  auto differences = [&](ValueId x, ValueId y) { return builder.apply(Op::Xor, x, y); };
+  if (test.op != Op::MultiplyOverflows) {
+    ValueId result = builder.apply(test.op == Op::AddOverflows ? Op::Add : Op::Subtract, a, b);
+    ValueId signs = builder.both(differences(a, result), differences(b, test.op == Op::AddOverflows ? result : a));
+    return builder.less(signs, builder.zero(type));
   }
-  if (std::optional<int64_t> length = accesses_ ? accesses_->column_stride(load) : std::nullopt) {
-    TableId columns = wide_forms_.transposed(builder.module(), source[load.operands[0]].table(), *length);
-    ValueId row = map(accesses_->index());
-    ValueId column = builder.subtract(map(index), builder.multiply(row, *length));
-    ValueId start = builder.add(builder.multiply(column, builder.module().tables[columns].size() / *length), row);
-    bind(load.result(), builder.emit(Op::Load, {element, lanes_}, {builder.table(columns), start}));
-    return;
-  }
-  auto [block, place] = accesses_ ? accesses_->block_of(load) : std::pair<const Block*, size_t>();
-  if (!block || !columns_.contains(block)) {
-    Type row(element, block ? block->members.size() : 1);
-    Values rows;
-    for (unsigned i = 0; i < lanes_; ++i)
-      rows.push_back(builder.emit(Op::Load, row, {buffer, builder.add(lane(index, i), -static_cast<int64_t>(place))}));
-    columns_[block] = rows_to_columns(builder, rows);
-  }
-  bind(load.result(), columns_[block][place]);
-}
-
-void LaneRewriter::widen_store(const Instruction& store) {
-  ValueId buffer = map(store.operands[0]);
-  ValueId index = store.operands[1];
-  if (int64_t stride = shapes_[index].stride; std::abs(stride) == 1 && source.type(store.operands[2]) != Scalar::Bool) {
-    ValueId run = vector(store.operands[2]);
-    builder.store(buffer, lane(index, stride == 1 ? 0 : lanes_ - 1), stride == 1 ? run : reversed(run));
-    return;
-  }
-  auto [block, place] = accesses_->block_of(store);
-  if (block && block->last != &store) return;
-  Values columns;
-  for (const Instruction* member : block ? block->members : decltype(Block::members){&store})
-    columns.push_back(vector(member->operands[2]));
-  for (auto [i, row] : llvm::enumerate(columns_to_rows(builder, columns)))
-    builder.store(buffer, builder.add(lane(index, i), -static_cast<int64_t>(place)), row);
-}
-
-void LaneRewriter::widen_branch(const Instruction& branch) {
-  if (!shapes_[branch.operands[0]].is_uniform()) {
-    widen_divergent_branch(branch);
-    return;
-  }
-  auto arm = [&](size_t which) {
-    rewrite_region(branch.regions[which], {});
-    return for_merges(source[branch.regions[which]].results, branch.results);
-  };
-  bind(branch.results,
-       builder.branch(map(branch.operands[0]), [&] { return arm(0); }, [&] { return arm(1); }, branch.flags));
-}
-
-// A cheap arm always runs. A costly one runs if a lane takes it, and then changes those lanes alone.
-void LaneRewriter::widen_divergent_branch(const Instruction& branch) {
-  struct Arm {
-    RegionId region;
-    ValueId mask;
-    size_t size = 0;
-    bool is_cold = false;
-  };
-  ValueId condition = vector(branch.operands[0]);
-  std::array<Arm, 2> arms{{{branch.regions[0], condition}, {branch.regions[1], builder.invert(condition)}}};
-  for (Arm& arm : arms)
-    source.walk(arm.region, [&](const Instruction& instruction) {
-      arm.size += instruction.op == Op::Call || instruction.is_loop() ? cheap_arm + 1 : 1;
-      arm.is_cold |= instruction.op == Op::Call && builder.module()[instruction.callee()].is_cold;
-    });
-  if (arms[1].size < arms[0].size) std::swap(arms[0], arms[1]);
-  Values results;
-  for (ValueId result : branch.results) results.push_back(builder.zero({source.type(result).scalar, lanes_}));
-  for (const Arm& arm : arms) {
-    llvm::SaveAndRestore active(active_, builder.both(active_, arm.mask));
-    auto run = [&] {
-      rewrite_region(arm.region, {});
-      Values own = vectors(source[arm.region].results);
-      if (&arm == &arms[1])
-        for (auto [value, other] : llvm::zip_equal(own, results)) value = builder.select(arm.mask, value, other);
-      return own;
-    };
-    results = arm.size <= cheap_arm
-                  ? run()
-                  : builder.branch(any(active_), run, [&] { return results; }, {.unlikely = arm.is_cold});
-  }
-  bind(branch.results, results);
-}
-
-void LaneRewriter::widen_inner_loop(const Instruction& loop) {
-  auto iterate = [&](ValueId index, ValueSpan carried) {
-    Values arguments{index};
-    llvm::append_range(arguments, carried);
-    rewrite_region(loop.regions[0], arguments);
-    return for_merges(source.yielded(loop), loop.results);
-  };
-  bind(loop.results, builder.loop(map(loop.operands[0]), map(loop.operands[1]),
-                                  for_merges(loop.initial(), loop.results), iterate, loop.attribute, loop.flags));
+  // Factors of 32 bits cannot overflow.
+  ValueId shifted = builder.either(builder.add(a, int64_t{1} << 31), builder.add(b, int64_t{1} << 31));
+  ValueId is_wide =
+      builder.not_equal(builder.apply(Op::ShiftRightLogical, shifted, builder.integer(32, type)), builder.zero(type));
+  return builder.branch(
+      any(is_wide), [&] { return Values{lane_by_lane(test)}; }, [&] { return Values{is_wide}; }, {.unlikely = true})[0];
 }
 
 }  // namespace scalyc::passes

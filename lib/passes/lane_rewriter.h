@@ -30,6 +30,7 @@ class LaneRewriter : public transform::Rewriter {
 
   void rewrite_function() override;
   // One group of iterations from `first` on. Those before `first_new` have run already, and carry nothing on.
+  // A sum that is varying goes in and out as a vector.
   ir::Values rewrite_group(ir::ValueId first, ir::ValueId first_new, ir::ValueSpan carried);
 
  private:
@@ -43,21 +44,32 @@ class LaneRewriter : public transform::Rewriter {
   // As vectors or as scalars, whichever the merges that they flow into are.
   ir::Values for_merges(ir::ValueSpan values, ir::ValueSpan merges);
 
-  void widen_private_access(const ir::Instruction& access);
+  void widen_arithmetic(const ir::Instruction& instruction);
+  ir::ValueId test_overflow(const ir::Instruction& test);
+  ir::ValueId lane_by_lane(const ir::Instruction& instruction);
+
+  // In lane_memory.cpp.
+  void widen_access(const ir::Instruction& access);
+  void access_each_lane(const ir::Instruction& access, llvm::function_ref<ir::ValueId(unsigned)> index_of);
+  void access_run(const ir::Instruction& access, ir::ValueId first, bool is_reversed);
   ir::ValueId reversed(ir::ValueId vector);
-  void widen_load(const ir::Instruction& load);
-  void widen_store(const ir::Instruction& store);
+  void load_rows(const ir::Instruction& load);
+  void store_rows(const ir::Instruction& store);
+
+  // In lane_control.cpp.
   void widen_branch(const ir::Instruction& branch);
   void widen_divergent_branch(const ir::Instruction& branch);
   void widen_inner_loop(const ir::Instruction& loop);
+  void widen_divergent_loop(const ir::Instruction& loop);
+  ir::Values iterate(const ir::Instruction& loop, ir::ValueId index, ir::ValueSpan carried);
   ir::ValueId any(ir::ValueId mask) { return builder.emit(ir::Op::Any, ir::Scalar::Bool, {mask}); }
-  ir::Values carry(unsigned index, ir::ValueSpan carried);
+  void carry(ir::RegionId region, unsigned index, ir::ValueId is_taken);
 
   const LaneShapes& shapes_;
   const LaneAccesses* accesses_;
   unsigned lanes_;
   WideForms& wide_forms_;
-  ir::ValueId active_;  // the lanes that the branches around have taken
+  ir::ValueId active_;  // the lanes that the branches and loops around have taken
   llvm::DenseMap<const Block*, ir::Values> columns_;
 };
 

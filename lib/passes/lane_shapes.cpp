@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "scalyc/analysis/sums.h"
 #include "scalyc/ir/evaluate.h"
 
 namespace scalyc::passes {
@@ -9,14 +10,28 @@ namespace scalyc::passes {
 using namespace ir;
 using Kind = Shape::Kind;
 
+namespace {
+
+bool is_free_sum(const Function& function, const Instruction& loop, size_t position) {
+  Type type = function.type(loop.results[position]);
+  std::optional<analysis::Sum> sum = analysis::find_sum(function, loop, position);
+  return sum && !sum->is_observed && !sum->steps.empty() &&
+         (type.is_integer() || llvm::all_of(sum->steps, [](const Instruction* step) { return step->flags.fast; }));
+}
+
+}  // namespace
+
 LaneShapes::LaneShapes(const Module& module, const Function& function, const Instruction* loop)
     : module_(module), function_(function), body_(loop ? loop->regions[0] : function.body) {
   for (ValueId parameter : function[body_].parameters) shapes_[parameter] = {loop ? Kind::Serial : Kind::Varying};
   if (loop) shapes_[function[body_].parameters[0]] = {Kind::Linear, 1};
+  for (size_t position = 0; loop && position < loop->results.size(); ++position)
+    if (is_free_sum(function, *loop, position)) shapes_[function.carried(*loop)[position]] = {Kind::Varying};
   for (bool changed = true; changed;) {
     changed = false;
     function.walk(body_, [&](const Instruction& instruction) { changed |= propagate(instruction); });
   }
+  survey(body_, false);
 }
 
 Kind LaneShapes::kind_of(ValueSpan values) const {
@@ -52,6 +67,8 @@ bool LaneShapes::propagate(const Instruction& instruction) {
     Kind kind = kind_of(sources);
     changed |= raise(value, {kind == Kind::Linear ? Kind::Varying : kind});
   };
+  if (instruction.op == Op::For)
+    changed |= raise(function_[instruction.regions[0]].parameters[0], (*this)[instruction.operands[0]]);
   for (auto [position, result] : llvm::enumerate(instruction.results)) {
     if (instruction.op == Op::If) {
       merge(result, {instruction.operands[0], function_[instruction.regions[0]].results[position],
@@ -60,6 +77,7 @@ bool LaneShapes::propagate(const Instruction& instruction) {
       merge(function_.carried(instruction)[position],
             {instruction.initial()[position], function_.yielded(instruction)[position]});
       merge(result, function_.carried(instruction)[position]);
+      if (diverges(instruction)) changed |= raise(result, {Kind::Varying});
     } else {
       changed |= raise(result, result_shape(instruction));
     }
@@ -67,41 +85,63 @@ bool LaneShapes::propagate(const Instruction& instruction) {
   return changed;
 }
 
-const Instruction* LaneShapes::obstacle(RegionId region, bool is_divergent) const {
-  for (InstructionId id : function_[region].body) {
-    const Instruction& instruction = function_[id];
-    if (!can_widen(instruction, is_divergent)) return &instruction;
-    bool diverges = instruction.op == Op::If && !(*this)[instruction.operands[0]].is_uniform();
-    for (RegionId inner : instruction.regions)
-      if (const Instruction* found = obstacle(inner, is_divergent || diverges)) return found;
-  }
-  return nullptr;
+bool LaneShapes::diverges(const Instruction& control) const {
+  if (control.op == Op::Repeat) return !(*this)[function_[control.regions[0]].results[0]].is_uniform();
+  return kind_of(ValueSpan(control.operands).take_front(control.op == Op::For ? 2 : 1)) != Kind::Uniform;
 }
 
-// All lanes run both sides of a divergent branch, so what stands there must be harmless where it is not wanted.
-bool LaneShapes::can_widen(const Instruction& instruction, bool is_divergent) const {
+bool LaneShapes::needs_a_lane(const Instruction& instruction) const {
+  if (instruction.op == Op::Load || instruction.op == Op::Store)
+    return !function_.is_pure && (*this)[instruction.operands[1]].is_uniform();
+  if (instruction.op == Op::Quotient || instruction.op == Op::Remainder)
+    return !function_.is_pure && function_[instruction.operands[1]].range.low <= 0;
+  return instruction.op == Op::Call || instruction.is_loop();
+}
+
+void LaneShapes::survey(RegionId region, bool is_masked) {
+  // What a pure function does is harmless for any argument.
+  if (is_masked && !function_.is_pure) masked_.insert(region);
+  for (InstructionId id : function_[region].body) {
+    const Instruction& instruction = function_[id];
+    if (!obstacle_ && !can_widen(instruction)) obstacle_ = &instruction;
+    for (RegionId inner : instruction.regions) survey(inner, is_masked || diverges(instruction));
+  }
+}
+
+// Serial arithmetic follows the rest, lane by lane. It runs both arms of a branch, so all that they compute must be at
+// hand.
+bool LaneShapes::can_carry(const Instruction& instruction) const {
+  if (instruction.op == Op::Check) return instruction.operands.size() == 1;
+  if (instruction.op != Op::If) return is_arithmetic(instruction.op) && info(instruction.op).effect == Effect::None;
+  return (*this)[instruction.operands[0]].kind == Kind::Varying && llvm::all_of(instruction.regions, [&](RegionId arm) {
+           return llvm::none_of(function_[arm].body, [&](InstructionId id) { return needs_a_lane(function_[id]); });
+         });
+}
+
+bool LaneShapes::reads_serial(RegionId region) const {
+  bool found = false;
+  function_.walk(region, [&](const Instruction& inner) { found |= kind_of(inner.operands) == Kind::Serial; });
+  return found;
+}
+
+bool LaneShapes::can_widen(const Instruction& instruction) const {
   constexpr int64_t largest_private_buffer = 1 << 16;
   if (instruction.op == Op::Alloc)
     return function_.integer(instruction.operands[0]).value_or(INT64_MAX) <= largest_private_buffer;
   Kind kind = std::max(kind_of(instruction.operands), kind_of(instruction.results));
-  if (kind == Kind::Serial)
-    return instruction.parent == body_ && is_arithmetic(instruction.op) && info(instruction.op).effect == Effect::None;
   if (kind != Kind::Uniform &&
       llvm::any_of(instruction.results, [&](ValueId result) { return function_.type(result).is_buffer; }))
     return false;
-  bool is_safe = !is_divergent || function_.is_pure;
+  if (!instruction.regions.empty() && kind != Kind::Serial)
+    return llvm::all_of(instruction.regions, [&](RegionId region) {
+      return kind_of(function_[region].results) != Kind::Serial && !reads_serial(region);
+    });
+  if (kind == Kind::Serial) return can_carry(instruction);
   switch (instruction.op) {
-    case Op::If: return true;
-    case Op::For: return kind_of(ValueSpan(instruction.operands).take_front(2)) == Kind::Uniform;
     case Op::Call: return module_[instruction.callee()].is_pure;
-    case Op::Convert:
-      return is_safe || !function_.type(instruction.operands[0]).is_float() ||
-             function_.type(instruction.result()).is_float();
-    case Op::Quotient:
-    case Op::Remainder: return is_safe || function_.integer(instruction.operands[1]) > 0;
-    case Op::Load: return is_safe && !function_.type(instruction.result()).is_vector();
-    case Op::Store: return is_safe;
+    case Op::Load: return !function_.type(instruction.result()).is_vector();
     case Op::Check: return instruction.operands.size() == 1;  // its details would be lost
+    case Op::Store:
     case Op::View: return true;
     default: return is_arithmetic(instruction.op);
   }

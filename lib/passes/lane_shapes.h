@@ -1,6 +1,8 @@
 // How each value differs from lane to lane, once iterations or calls run side by side.
 #pragma once
 
+#include <llvm/ADT/DenseSet.h>
+
 #include "scalyc/ir/module.h"
 
 namespace scalyc::passes {
@@ -21,27 +23,38 @@ struct Shape {
 
 class LaneShapes {
  public:
-  // For the iterations of a For, or for calls of the function if `loop` is null.
+  // For the iterations of a For, or for calls of the function if `loop` is null. A sum whose order is free is varying:
+  // each lane keeps its own.
   LaneShapes(const ir::Module& module, const ir::Function& function, const ir::Instruction* loop);
 
   Shape operator[](ir::ValueId value) const { return shapes_.lookup(value); }
   // The most general of their kinds.
   Shape::Kind kind_of(ir::ValueSpan values) const;
   // The first instruction that has no form that runs in lanes. It says nothing of dependences through memory.
-  const ir::Instruction* obstacle() const { return obstacle(body_, false); }
+  const ir::Instruction* obstacle() const { return obstacle_; }
   ir::RegionId body() const { return body_; }
+  // Whether only some lanes may want the instruction, so that it must do no harm in the others.
+  bool is_masked(const ir::Instruction& instruction) const { return masked_.contains(instruction.parent); }
+  // Whether lanes may take different ways through a branch or a loop.
+  bool diverges(const ir::Instruction& control) const;
+  // Whether it may do harm even where a mask leaves out every lane.
+  bool needs_a_lane(const ir::Instruction& instruction) const;
 
  private:
   bool raise(ir::ValueId value, Shape shape);
   bool propagate(const ir::Instruction& instruction);
   Shape result_shape(const ir::Instruction& instruction) const;
-  const ir::Instruction* obstacle(ir::RegionId region, bool is_divergent) const;
-  bool can_widen(const ir::Instruction& instruction, bool is_divergent) const;
+  void survey(ir::RegionId region, bool is_masked);
+  bool reads_serial(ir::RegionId region) const;
+  bool can_carry(const ir::Instruction& instruction) const;
+  bool can_widen(const ir::Instruction& instruction) const;
 
   const ir::Module& module_;
   const ir::Function& function_;
   ir::RegionId body_;
   llvm::DenseMap<ir::ValueId, Shape> shapes_;
+  llvm::DenseSet<ir::RegionId> masked_;
+  const ir::Instruction* obstacle_ = nullptr;
 };
 
 }  // namespace scalyc::passes

@@ -105,6 +105,7 @@ class HeapPlanner : public ContextRewriter {
 
  private:
   ValueId make_context() override {
+    builder.function().heap_position = source.parameters().size();
     ValueId heap = builder.parameter(Type::buffer(Scalar::I64));
     if (leaves_garbage(source.body)) marks_[source.body] = call_host(builder, Host::HeapMark, heap);
     return heap;
@@ -184,6 +185,9 @@ void plan_workspaces(Module& module, const Options& options) {
     int64_t need = 0;
     planned.emplace_back(
         id, transform::rebuilt<WorkspacePlanner>(module, module[id], takers, moved, summaries, needs, need));
+    if (std::exchange(planned.back().second.is_spread, false))
+      remark(module, options, module[id][module[id][module[id].body].body.back()],
+             "on one thread after all: its tensors exceed the frame budget, and there is one workspace");
     needs[id] = need;
   }
   for (auto& [id, function] : planned) module[id] = std::move(function);

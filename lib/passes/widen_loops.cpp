@@ -1,7 +1,9 @@
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include "functions.h"
 #include "lane_rewriter.h"
+#include "loop_tests.h"
 #include "scalyc/transform/transform.h"
 #include "widening_plans.h"
 
@@ -17,34 +19,70 @@ class Widener : public transform::Rewriter {
       : Rewriter(from, into), plans_(plans), wide_forms_(wide_forms) {}
 
  private:
-  void widen(const Instruction& loop, const WideningPlan& plan) {
-    auto group = [&](ValueId first, ValueId first_new, ValueSpan carried) {
-      return LaneRewriter(source, builder, plan.shapes, &plan.accesses, plan.lanes, wide_forms_, this)
-          .rewrite_group(first, first_new, carried);
+  Values run_group(const WideningPlan& plan, unsigned lanes, ValueId first, ValueId first_new, ValueSpan carried) {
+    return LaneRewriter(source, builder, plan.shapes, &plan.accesses, lanes, wide_forms_, this)
+        .rewrite_group(first, first_new, carried);
+  }
+
+  // An overlap saves a second copy of the body.
+  void widen_with_overlap(const Instruction& loop, const WideningPlan& plan) {
+    ValueId high = map(loop.operands[1]);
+    ValueId last = builder.add(high, -static_cast<int64_t>(plan.lanes));
+    auto group = [&](ValueId index, ValueSpan carried) {
+      return run_group(plan, plan.lanes, builder.min(index, last), index, carried);
     };
-    ValueId low = map(loop.operands[0]);
-    ValueId high = builder.max(map(loop.operands[1]), low);
-    Flags independent{.independent = true};
-    // An overlap saves a second copy of the body.
-    if (plan.overlaps && *source.trip_count(loop) % plan.lanes != 0) {
-      ValueId last = builder.add(high, -static_cast<int64_t>(plan.lanes));
-      auto overlapping = [&](ValueId index, ValueSpan carried) {
-        return group(builder.min(index, last), index, carried);
+    bind(loop.results, builder.loop(map(loop.operands[0]), high, map(loop.initial()), group, plan.lanes));
+  }
+
+  ValueId add_lanes(ValueId vector) {
+    while (builder.type(vector).lanes > 2) {
+      int half = builder.type(vector).lanes / 2;
+      auto part = [&](int first) {
+        return builder.shuffle(vector, vector, llvm::to_vector(llvm::seq(first, first + half)));
       };
-      bind(loop.results, builder.loop(low, high, map(loop.initial()), overlapping, plan.lanes));
+      ValueId lower = part(0);
+      vector = builder.add(lower, part(half));
+    }
+    ValueId first = builder.lane(vector, 0);
+    return builder.add(first, builder.lane(vector, 1));
+  }
+
+  // Runs whole groups from `low` on, and gives where they end.
+  ValueId run_groups(const Instruction& loop, const WideningPlan& plan, unsigned lanes, ValueId low, ValueId high,
+                     Values& carried) {
+    ValueId end =
+        builder.subtract(high, builder.apply(Op::And, builder.subtract(high, low), builder.integer(lanes - 1)));
+    Values initial = carried;
+    for (auto [value, parameter] : llvm::zip_equal(initial, source.carried(loop)))
+      if (plan.shapes[parameter].kind == Shape::Kind::Varying)
+        value = builder.zero({builder.type(value).scalar, lanes});
+    auto group = [&](ValueId index, ValueSpan values) {
+      return run_group(plan, lanes, index, builder.integer(INT64_MIN), values);
+    };
+    Values results = builder.loop(low, end, initial, group, lanes, {.independent = true});
+    enter(loop);
+    for (auto [value, result] : llvm::zip_equal(carried, results))
+      value = builder.type(result).is_vector() ? builder.add(value, add_lanes(result)) : result;
+    return end;
+  }
+
+  // The plain loop that takes the last few iterations takes them all if they may depend on each other.
+  void widen(const Instruction& loop, const WideningPlan& plan) {
+    if (plan.overlaps && *source.trip_count(loop) % plan.lanes != 0) {
+      widen_with_overlap(loop, plan);
       return;
     }
-    ValueId end =
-        builder.subtract(high, builder.apply(Op::And, builder.subtract(high, low), builder.integer(plan.lanes - 1)));
-    auto whole = [&](ValueId index, ValueSpan carried) { return group(index, builder.integer(INT64_MIN), carried); };
-    auto single = [&](ValueId index, ValueSpan carried) {
-      Values arguments{index};
-      llvm::append_range(arguments, carried);
-      return rewrite_region(loop.regions[0], arguments);
+    ValueId low = map(loop.operands[0]);
+    ValueId high = builder.max(map(loop.operands[1]), low);
+    ValueId is_safe = LoopTests(builder, [&](ValueId value) { return map(value); }).holds(plan.independence);
+    ValueId limit = builder.select(is_safe, high, low);
+    Values carried = map(loop.initial());
+    if (plan.groups > 1) low = run_groups(loop, plan, plan.lanes * plan.groups, low, limit, carried);
+    low = run_groups(loop, plan, plan.lanes, low, limit, carried);
+    auto single = [&](ValueId index, ValueSpan values) {
+      return rewrite_region(loop.regions[0], llvm::to_vector(llvm::concat<const ValueId>(ValueSpan(index), values)));
     };
-    Values carried = builder.loop(low, end, map(loop.initial()), whole, plan.lanes, independent);
-    enter(loop);
-    bind(loop.results, builder.loop(end, high, carried, single));
+    bind(loop.results, builder.loop(low, high, carried, single));
   }
 
   void rewrite(const Instruction& instruction) override {

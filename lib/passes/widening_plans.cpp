@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "functions.h"
+#include "vector_unit.h"
 
 namespace scalyc::passes {
 
@@ -28,6 +29,7 @@ double scalar_cost(const Function& function, const Instruction& instruction) {
 double cost_in_lanes(const Instruction& instruction, const WideningPlan& plan) {
   double lanes = plan.lanes;
   Kind kind = std::max(plan.shapes.kind_of(instruction.operands), plan.shapes.kind_of(instruction.results));
+  if (instruction.op == Op::Check && kind == Kind::Varying) return 2;
   if (kind == Kind::Uniform || !instruction.regions.empty() || instruction.op == Op::Alloc) return 1;
   if (instruction.op == Op::Load || instruction.op == Op::Store) {
     Shape index = plan.shapes[instruction.operands[1]];
@@ -35,9 +37,13 @@ double cost_in_lanes(const Instruction& instruction, const WideningPlan& plan) {
     const Block* block = plan.accesses.block_of(instruction).first;
     if (std::abs(index.stride) == 1 || (instruction.op == Op::Load && plan.accesses.column_stride(instruction)))
       return 1;
-    return (index.is_affine() ? 2 : 3) * lanes / (block ? static_cast<double>(block->members.size()) : 1);
+    return (plan.shapes.is_masked(instruction) ? 5
+            : index.is_affine()                ? 2
+                                               : 3) *
+           lanes / (block ? static_cast<double>(block->members.size()) : 1);
   }
   if (kind == Kind::Serial) return 2 * lanes;
+  if (instruction.op >= Op::AddOverflows && instruction.op <= Op::MultiplyOverflows) return 4;
   return info(instruction.op).is_lanewise || instruction.op >= Op::Call ? 1 : 3 * lanes;
 }
 
@@ -45,11 +51,11 @@ std::string_view describe_obstacle(const Instruction& instruction, const LaneSha
   if (std::max(shapes.kind_of(instruction.operands), shapes.kind_of(instruction.results)) == Kind::Serial)
     return "each iteration needs the one before";
   switch (instruction.op) {
+    case Op::If:
     case Op::For:
-    case Op::Repeat: return "a loop within it may run for longer in some iterations than in others";
+    case Op::Repeat: return "each iteration needs the one before, or chooses among tensors";
     case Op::Call: return "it calls a function that is not inlined, or prints";
-    case Op::Load:
-    case Op::Store: return "only some iterations read or write an element";
+
     case Op::Alloc: return "it makes a tensor that is large, or of run-time size";
     default: return "an operation in it has no form for lanes";
   }
@@ -79,6 +85,7 @@ double WideningPlans::trips_of(const Instruction& loop) const {
 }
 
 unsigned WideningPlans::lanes_for(const Instruction& loop, const LaneShapes& shapes) const {
+  if (loop.flags.one_group) return *function_.trip_count(loop);
   bool has_wide_values = false;
   function_.walk(loop.regions[0], [&](const Instruction& instruction) {
     for (ValueId value : llvm::concat<const ValueId>(instruction.operands, instruction.results))
@@ -86,6 +93,22 @@ unsigned WideningPlans::lanes_for(const Instruction& loop, const LaneShapes& sha
   });
   unsigned lanes = options_.lanes_count_doubles && !has_wide_values ? 2 * options_.lanes : options_.lanes;
   return std::min(lanes, std::bit_floor(static_cast<unsigned>(std::clamp(trips_of(loop), 1.0, unknown_trips))));
+}
+
+// Tiling serves inner loops of one length. What is left are those that diverge, and sums.
+unsigned WideningPlans::groups_for(const Instruction& loop, const WideningPlan& plan) const {
+  constexpr size_t registers_worth = 192;  // instructions
+  constexpr unsigned most_lanes = 32;
+  bool is_chain = llvm::any_of(function_.carried(loop), [&](ValueId sum) {
+    return plan.shapes[sum].kind == Kind::Varying && function_.type(sum).is_float();
+  });
+  function_.walk(loop.regions[0],
+                 [&](const Instruction& inner) { is_chain |= inner.is_loop() && plan.shapes.diverges(inner); });
+  // C compilers take apart a vector that is wider than a register.
+  if (!is_chain || !options_.lanes_count_doubles || plan.overlaps) return 1;
+  size_t room = registers_worth * vector_registers(options_) / 32 / size_of(function_, loop.regions[0]);
+  return std::bit_floor(std::clamp<size_t>(std::min<size_t>(room, trips_of(loop) / plan.lanes), 1,
+                                           std::clamp(most_lanes / plan.lanes, 1U, 4U)));
 }
 
 double WideningPlans::widened_cost(RegionId region, const WideningPlan& plan) const {
@@ -105,7 +128,8 @@ std::string_view WideningPlans::refusal(const Instruction& loop, WideningPlan& p
   if (const Instruction* obstacle = plan.shapes.obstacle()) return describe_obstacle(*obstacle, plan.shapes);
   if (llvm::any_of(loop.results, [&](ValueId result) { return function_.type(result).is_buffer; }))
     return "each iteration needs the one before";
-  return plan.accesses.are_independent() ? "" : "one iteration may touch an element that another writes";
+  plan.independence = plan.accesses.independence(module_);
+  return plan.independence.is_possible ? "" : "one iteration may touch an element that another writes";
 }
 
 // Each of these gives the cost of what it has chosen.
@@ -115,7 +139,8 @@ double WideningPlans::choose(RegionId region) {
     const Instruction& instruction = function_[id];
     total += instruction.is_loop() ? choose(instruction) : scalar_cost(function_, instruction);
     if (instruction.op == Op::If)
-      for (RegionId arm : instruction.regions) total += choose(arm);
+      for (RegionId arm : llvm::drop_begin(instruction.regions, instruction.flags.unlikely ? 1 : 0))
+        total += choose(arm);
   }
   return total;
 }
@@ -127,11 +152,14 @@ double WideningPlans::choose(const Instruction& loop) {
   auto plan = std::make_unique<WideningPlan>(module_, function_, loop, aliases_, order_);
   if (!(refusals_[&loop] = refusal(loop, *plan)).empty()) return trips * iteration;
   plan->accesses.form_blocks(plan->lanes);
-  plan->overlaps = function_.trip_count(loop) && plan->accesses.are_repeatable();
+  plan->overlaps =
+      function_.trip_count(loop) && plan->accesses.are_repeatable() && plan->independence.is_certain() &&
+      llvm::all_of(function_.carried(loop), [&](ValueId value) { return plan->shapes[value].kind == Kind::Serial; });
+  plan->groups = groups_for(loop, *plan);
   double group = widened_cost(loop.regions[0], *plan);
   double groups = plan->overlaps ? std::ceil(trips / plan->lanes) : std::floor(trips / plan->lanes);
   double widened = groups * group + std::max(trips - groups * plan->lanes, 0.0) * iteration;
-  if (4 * widened > 3 * trips * iteration) {
+  if (4 * widened > 3 * trips * iteration && !loop.flags.one_group) {
     refusals_[&loop] = "that would be no faster than it is, or than widening a loop within it";
     return trips * iteration;
   }
@@ -144,13 +172,15 @@ void WideningPlans::remark(RegionId region) const {
   for (InstructionId id : function_[region].body) {
     const Instruction& instruction = function_[id];
     if (const WideningPlan* plan = find(instruction)) {
-      passes::remark(module_, options_, instruction, fmt::format("widened to {} lanes", plan->lanes));
+      passes::remark(module_, options_, instruction,
+                     fmt::format("widened to {} lanes{}", plan->lanes * plan->groups,
+                                 plan->independence.is_certain() ? "" : ", unless its tensors overlap"));
       continue;
     }
     if (instruction.is_loop())
       passes::remark(module_, options_, instruction,
                      fmt::format("not widened: {}", refusals_.lookup_or(&instruction, "it may stop early")));
-    for (RegionId inner : instruction.regions) remark(inner);
+    for (RegionId inner : llvm::drop_begin(instruction.regions, instruction.flags.unlikely ? 1 : 0)) remark(inner);
   }
 }
 

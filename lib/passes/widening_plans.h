@@ -14,6 +14,8 @@ struct WideningPlan {
   LaneShapes shapes;
   LaneAccesses accesses;
   unsigned lanes = 1;
+  unsigned groups = 1;  // that run as one longer vector, to fill the waits of a chain
+  analysis::Independence independence;
   bool overlaps = false;  // the last group ends with the loop, and so repeats some iterations
 };
 
@@ -30,6 +32,7 @@ class WideningPlans {
   double choose(const ir::Instruction& loop);
   std::string_view refusal(const ir::Instruction& loop, WideningPlan& plan) const;
   unsigned lanes_for(const ir::Instruction& loop, const LaneShapes& shapes) const;
+  unsigned groups_for(const ir::Instruction& loop, const WideningPlan& plan) const;
   double trips_of(const ir::Instruction& loop) const;
   double widened_cost(ir::RegionId region, const WideningPlan& plan) const;
   void remark(ir::RegionId region) const;

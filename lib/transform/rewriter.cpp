@@ -85,6 +85,8 @@ void Rewriter::copy(const Instruction& instruction) {
 Values Rewriter::copy(const Instruction& instruction, ValueSpan in) {
   switch (instruction.op) {
     case Op::Store: builder.store(in[0], in[1], in[2]); return {};
+    case Op::StoreWhere: builder.store_where(in[0], in[1], in[2], in[3]); return {};
+    case Op::Callback: return {builder.callback(instruction.callee())};
     case Op::Copy: builder.copy(in[0], in[1], in[2]); return {};
     case Op::Call: return builder.call(instruction.callee(), in);
     case Op::Check: builder.check(in[0], [&] { return instruction.failure(); }, in.drop_front()); return {};

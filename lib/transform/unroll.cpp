@@ -63,7 +63,7 @@ class Unroller : public Rewriter {
     int64_t budget = depth_ > 0 || trips <= few_trips ? inner_budget
                      : trips == few_trips + 1         ? 4 * outer_budget
                                                       : outer_budget;
-    if (trips > 1 && (trips > max_trips_ || trips * cost(loop) > budget)) return false;
+    if (trips > 1 && (loop.flags.parallel || trips > max_trips_ || trips * cost(loop) > budget)) return false;
     Values carried = map(loop.initial());
     depth_ += trips > 1 ? 1 : 0;
     for (int64_t trip = 0; trip < trips; ++trip) {

@@ -13,7 +13,7 @@ from pathlib import Path
 from harness.builds import INTERPRETER, UNFUSED, Build, c_build, machine_build
 from harness.compare import Comparer, Failure
 from harness.shrink import shrink
-from programs import derivative_case, language_case
+from programs import derivative_case, language_case, nest_case
 
 # Seeds share a file, and so a choice of builds, with those that have the same quotient by this.
 BATCH_SIZE = 50
@@ -25,6 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="test/generator", description=__doc__)
     parser.add_argument("scalyc", type=lambda path: str(Path(path).resolve()), help="the compiler to test")
     parser.add_argument("--derivatives", action="store_true", help="test derivatives, not the rest of the language")
+    parser.add_argument("--nests", action="store_true", help="test long loop nests, not the rest of the language")
     parser.add_argument("--seed", type=int, default=0, help="that of the first program; the others count up from it")
     parser.add_argument("--count", type=int, default=200, help="how many programs")
     parser.add_argument("--backends", nargs="+", default=BACKENDS, help="llvm or C compilers, taken in turn")
@@ -43,7 +44,7 @@ def choose_builds(batch: int, arguments: argparse.Namespace) -> list[Build]:
     builds = [replace(build, options=(*build.options, *arguments.options)) for build in builds]
     if arguments.derivatives:  # they make several times as much code, and copies may reorder their sums
         return builds if batch % 4 == 0 or arguments.builds > 1 else []
-    return [UNFUSED, *builds]
+    return builds if arguments.nests else [UNFUSED, *builds]
 
 
 def report(failure: Failure) -> str:
@@ -54,7 +55,7 @@ def report(failure: Failure) -> str:
 
 def main() -> int:
     arguments = parse_arguments()
-    make_case = derivative_case if arguments.derivatives else language_case
+    make_case = derivative_case if arguments.derivatives else nest_case if arguments.nests else language_case
     seeds = range(arguments.seed, arguments.seed + arguments.count)
     if arguments.show:
         print(INTERPRETER.source([make_case(seed) for seed in seeds]), end="")

@@ -68,9 +68,15 @@ class Builder {
   ValueId view(ValueId buffer, ValueId offset, int64_t count = -1);
   ValueId load(ValueId buffer, ValueId index) { return emit(Op::Load, type(buffer).scalar, {buffer, index}); }
   void store(ValueId buffer, ValueId index, ValueId value);
+  void store_where(ValueId buffer, ValueId index, ValueId value, ValueId mask) {
+    append(Op::StoreWhere, {}, {buffer, index, value, mask});
+  }
   void copy(ValueId to, ValueId from, ValueId count);
 
   Values call(FunctionId callee, ValueSpan arguments);
+  ValueId callback(FunctionId callee) {
+    return append(Op::Callback, Type::buffer(Scalar::U8), {}, callee.index).result();
+  }
   // The failure is asked for only if the condition may be false.
   void check(ValueId condition, llvm::function_ref<FailureId()> failure, ValueSpan details = {});
   void exit(ValueSpan results) { append(Op::Exit, {}, results); }

@@ -70,6 +70,7 @@ struct Instruction {
   ValueId result() const { return results.front(); }
   FunctionId callee() const { return FunctionId(static_cast<size_t>(attribute)); }
   FailureId failure() const { return FailureId(static_cast<size_t>(attribute)); }
+  bool names_function() const { return op == Op::Call || op == Op::Callback; }
   bool is_loop() const { return op == Op::For || op == Op::Repeat; }
   // What a loop's carried values start as.
   ValueSpan initial() const { return ValueSpan(operands).take_back(results.size()); }
@@ -96,8 +97,14 @@ struct Signature {
   bool is_cold = false;           // seldom called, and never inlined
   bool is_recursive = false;      // it may be called while it runs
   bool distinct_buffers = false;  // no buffer parameter that it writes overlaps another
-  FunctionId derivative;          // its own forward rule, which takes a tangent for each float parameter as well
-  std::vector<bool> only_reads;   // for each parameter of an imported C function: whether it points to const
+  // It takes (low, high, on threads?, ...), and runs those iterations of a loop. If asked, threads share the range.
+  bool is_spread = false;
+  int64_t least_share = 1;  // of its iterations
+
+  bool is_callback = false;             // C calls it, as (i64, void*) -> i32
+  std::optional<size_t> heap_position;  // among its parameters, once memory is planned
+  FunctionId derivative;                // its own forward rule, which takes a tangent for each float parameter as well
+  std::vector<bool> only_reads;         // for each parameter of an imported C function: whether it points to const
 };
 
 struct Function : Signature {

@@ -17,6 +17,7 @@ enum class Host : uint8_t {
   ReportInt,
   ReportFloat,
   ReportCallers,
+  Spread,
   Allocate,
   Free,
   HeapMark,

@@ -58,19 +58,22 @@ enum class Op : uint8_t {
   Load,         // (buffer, index): a scalar, or a vector of consecutive elements that are not Bools
   Store,        // (buffer, index, value)
   Copy,         // (to, from, count), which do not overlap. Gone once copies are expanded.
+  LoadWhere,    // (buffer, index, mask): a vector. Lanes that the mask leaves out touch no memory, and are 0.
+  StoreWhere,   // (buffer, index, value, mask)
   IsNull,       // (buffer)
   Padding,      // (buffer): the bytes from it to the next start of a cache line
   Overlaps,     // (a, count, b, count): whether the two runs share a byte. Neither count is 0.
 
   // Control.
-  If,      // (condition); two regions, which yield the results
-  For,     // (low, high, initial values...); region (index, carried...) yields the next carried values.
-           // The attribute is the positive step. Stepping never overflows.
-  Repeat,  // (initial values...); region (carried...) yields (again?, next carried...), and runs at least once
-  Call,    // (arguments...); the attribute is a FunctionId
-  Check,   // (condition, details...): fails unless it holds. The attribute is a FailureId, and the details are scalars
-           // for its message, which a pass may drop. Gone once checks are lowered.
-  Exit,    // (results...): leaves the function. Only lowered checks make it, last in a region of an If with no results.
+  If,        // (condition); two regions, which yield the results
+  For,       // (low, high, initial values...); region (index, carried...) yields the next carried values.
+             // The attribute is the positive step. Stepping never overflows.
+  Repeat,    // (initial values...); region (carried...) yields (again?, next carried...), and runs at least once
+  Call,      // (arguments...); the attribute is a FunctionId
+  Callback,  // The address of the function that the attribute names, as a buffer of bytes to pass to the host runtime.
+  Check,  // (condition, details...): fails unless it holds. The attribute is a FailureId, and the details are scalars
+          // for its message, which a pass may drop. Gone once checks are lowered.
+  Exit,   // (results...): leaves the function. Only lowered checks make it, last in a region of an If with no results.
 };
 
 constexpr int64_t cache_line_bytes = 64;
@@ -98,6 +101,10 @@ struct Flags {
   bool fast : 1 = false;         // float arithmetic: may be reassociated; infinities and nans still work
   bool independent : 1 = false;  // For: no iteration touches an element that another writes
   bool unlikely : 1 = false;     // If: the first region seldom runs
+  bool parallel : 1 = false;     // For: threads are wanted, if its iterations prove independent
+  bool chunk : 1 =
+      false;  // For: of a parallel one, and of the loop within, which its iterations give different indices
+  bool one_group : 1 = false;  // For: all of its iterations are to run as lanes
 
   friend bool operator==(Flags, Flags) = default;
 };

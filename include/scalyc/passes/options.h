@@ -27,6 +27,7 @@ struct Options {
   int64_t frame_budget = 65536;
   bool has_heap = true;  // for exports with run-time sizes
   bool keeps_prints = true;
+  bool has_threads = false;
   Remarks* remarks = nullptr;  // if they are wanted
 
   // Only these change the bits of a result.

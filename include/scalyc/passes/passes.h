@@ -32,11 +32,20 @@ void inline_functions(ir::Module& module, const Options& options);
 // Computes an export's results in place, and reads constants from their tables. What copies remain become loops.
 void forward_copies(ir::Module& module, const Options& options);
 
+// Removes the checks that a loop's bounds settle, in a second copy of the loop if that takes a test before it.
+void remove_checks(ir::Module& module, const Options& options);
+
+// Moves each loop that threads may share into a function of its own.
+void outline_tasks(ir::Module& module, const Options& options);
+
 // Inlines maths functions, within a budget.
 void expand_maths(ir::Module& module, const Options& options);
 
 // Moves out of loops what they do not change. A load stays if the loop may not run, or a check may guard it.
 void hoist_invariants(ir::Module& module, const Options& options);
+
+// Arranges large matrix products, and nests like them, for the cache and the registers. Each sum keeps its order.
+void tile_products(ir::Module& module, const Options& options);
 
 // Runs independent iterations side by side in vector lanes, each lane doing the scalar operations in their order.
 void widen_loops(ir::Module& module, const Options& options);
@@ -66,6 +75,9 @@ void guard_recursion(ir::Module& module, const Options& options);
 
 // Makes each function that can fail return a status. A program also reports the error and its call chain.
 void lower_checks(ir::Module& module, const Options& options);
+
+// Hands the calls of those functions to the host runtime's threads.
+void start_threads(ir::Module& module, const Options& options);
 
 // Wraps each export in its entry, and each program in one that owns its heap.
 void add_entries(ir::Module& module, const Options& options);

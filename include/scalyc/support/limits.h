@@ -14,5 +14,9 @@ constexpr int64_t named_size = int64_t{1} << 56;  // of an export: no memory hol
 
 // Not a limit on users: a product with fewer multiplications is not worth a call of BLAS.
 constexpr double least_work_for_blas = 32 * 32 * 32;
+// Nor are these, which the language fixes: the chunks of a parallel loop, and the size from which a tensor's work is
+// one.
+constexpr int64_t chunks = 256;
+constexpr int64_t threaded_elements = 131072;
 
 }  // namespace scalyc::limits

@@ -3,6 +3,7 @@
 from . import arithmetic, functions, loops, maths, records, recurrences, statements, tensors, views
 from .derivatives import derivative_case
 from .language import language_case
+from .nests import nest_case
 
 __all__ = [
     "arithmetic",
@@ -11,6 +12,7 @@ __all__ = [
     "language_case",
     "loops",
     "maths",
+    "nest_case",
     "records",
     "recurrences",
     "statements",

@@ -223,7 +223,7 @@ TEST(Source, NamesVariablesAndLinesAsTheModelDoes) {
   EXPECT_EQ(source.substr(source.find("\n/* cart.apsi")), R"(
 /* cart.apsi:2 */
 static void scaly_fn_class(double* SCALY_RESTRICT v1, const double* SCALY_RESTRICT v2) {
-  /* cart.apsi:2 */
+  /* cart.apsi:2: for */
   for (int64_t v3 = 0; v3 < 3; v3 += 1) {
     const double θ_1 = v2[v3];
     const double θ_2 = θ_1 * 0.1;

@@ -1,0 +1,77 @@
+// Whether the iterations of a loop touch each other's elements. What the text does not settle becomes a test that can
+// run before the loop.
+#pragma once
+
+#include "scalyc/analysis/loop_bounds.h"
+#include "scalyc/analysis/memory.h"
+
+namespace scalyc::analysis {
+
+// Loads or stores whose indices differ by a constant, from 0 to `spread`.
+struct Access {
+  ir::ValueId buffer;
+  std::optional<Polynomial> index;  // none for a call, which may touch any element
+  int64_t spread = 0;
+  bool is_write = false;
+};
+
+// The run of a buffer that an access stays within, over a whole loop.
+struct Footprint {
+  ir::ValueId buffer;
+  Polynomials lowest;
+  Polynomials highest;
+};
+
+// Holds if one of its two ways does.
+struct Separation {
+  Premises by_stride = Premises::never();
+  Premises by_footprint = Premises::never();  // and the footprints do not overlap
+  std::array<Footprint, 2> footprints;
+};
+
+// Holds if all of its parts do.
+struct Independence {
+  std::vector<Separation> parts;
+  bool is_possible = true;
+
+  bool is_certain() const { return is_possible && parts.empty(); }
+};
+
+class Dependences {
+ public:
+  Dependences(const ir::Module& module, const ir::Function& function, const Aliases& aliases, const Order& order,
+              const ir::Instruction& loop)
+      : module_(module),
+        function_(function),
+        aliases_(aliases),
+        order_(order),
+        loop_(loop),
+        bounds_(function, order, loop) {}
+
+  // What the instructions touch, and all within them, other than buffers that an iteration makes for itself.
+  std::vector<Access> accesses(llvm::ArrayRef<ir::InstructionId> instructions);
+  // Asks that no element be written for one value of `index` and touched for another.
+  void separate_by(ir::ValueId index, llvm::ArrayRef<Access> accesses);
+  // Asks that neither group write what the other touches.
+  void separate(llvm::ArrayRef<Access> first, llvm::ArrayRef<Access> second);
+
+  Independence independence;
+
+ private:
+  bool is_private(ir::ValueId buffer) const;
+  void separate_pair(const Access& a, const Access& b, ir::ValueId index);
+  Premises apart_by_stride(const Access& a, const Access& b, ir::ValueId index);
+  Footprint footprint(const Access& access, Premises& premises);
+
+  const ir::Module& module_;
+  const ir::Function& function_;
+  const Aliases& aliases_;
+  const Order& order_;
+  const ir::Instruction& loop_;
+  LoopBounds bounds_;
+};
+
+// Whether every run of a For with enough iterations has one that writes an element which another touches.
+bool surely_conflicts(const ir::Function& function, const ir::Instruction& loop, ir::ValueSpan ignored_buffers);
+
+}  // namespace scalyc::analysis
