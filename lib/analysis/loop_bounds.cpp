@@ -77,13 +77,18 @@ void LoopBounds::learn(ValueId condition, bool holds) {
   if (test->op == Op::Not) learn(test->operands[0], !holds);
   if (test->op == (holds ? Op::And : Op::Or))
     for (ValueId part : test->operands) learn(part, holds);
-  // What `and` leaves when its right side is not to be evaluated for nothing.
-  if (test->op == Op::If && holds &&
-      function_.integer(function_[test->regions[1]].results[function_[condition].position]) == 0)
-    learn(test->operands[0], true);
-  if ((test->op != Op::Less && test->op != Op::LessEqual) || function_.type(test->operands[0]) != Scalar::I64) return;
-  Polynomial slack = expand(test->operands[1]) - expand(test->operands[0]) - (test->op == Op::Less ? 1 : 0);
-  facts_.push_back(holds ? slack : -1 - slack);
+  auto arm = [&](size_t which) { return function_[test->regions[which]].results[function_[condition].position]; };
+  // What `and` becomes when its right side is not to be evaluated for nothing.
+  if (test->op == Op::If && holds && function_.integer(arm(1)) == 0)
+    for (ValueId part : {test->operands[0], arm(0)}) learn(part, true);
+  if (std::optional<Polynomial> slack = slack_of(condition)) facts_.push_back(holds ? *slack : -1 - *slack);
+}
+
+std::optional<Polynomial> LoopBounds::slack_of(ValueId condition) const {
+  const Instruction* test = function_.definition(condition);
+  if (!test || (test->op != Op::Less && test->op != Op::LessEqual) || function_.type(test->operands[0]) != Scalar::I64)
+    return std::nullopt;
+  return expand(test->operands[1]) - expand(test->operands[0]) - (test->op == Op::Less ? 1 : 0);
 }
 
 void LoopBounds::require(const Polynomial& polynomial, Premises& premises) {
@@ -161,15 +166,15 @@ LoopBounds::Cases LoopBounds::cases_of(ValueId value, Premises& premises) {
 LoopBounds::Cases LoopBounds::cases_of_select(const Instruction& select) const {
   Polynomial a = expand(select.operands[1]);
   Polynomial b = expand(select.operands[2]);
-  const Instruction* test = function_.definition(select.operands[0], Op::Less);
-  // One side of a minimum or a maximum is bounded by either operand.
-  if (test && varies(a) != varies(b) &&
-      std::ranges::is_permutation(test->operands, ValueSpan(select.operands).drop_front())) {
-    const Polynomial& steady = varies(a) ? b : a;
-    if (test->operands[0] == select.operands[1]) return {{a, steady}, {b, steady}};
-    return {{steady, a}, {steady, b}};
-  }
-  return {{a, a}, {b, b}};
+  Cases cases{{a, a}, {b, b}};
+  // The condition may bound an arm, as it does in a minimum.
+  if (std::optional<Polynomial> slack = slack_of(select.operands[0]))
+    for (auto [arm, fact] : {std::pair(&cases[0], *slack), {&cases[1], -1 - *slack}}) {
+      if (!varies(fact)) continue;
+      if (!varies(*arm->low - fact)) arm->low = *arm->low - fact;
+      if (!varies(*arm->high + fact)) arm->high = *arm->high + fact;
+    }
+  return cases;
 }
 
 LoopBounds::Cases LoopBounds::cases_of_sum(const Instruction& loop, size_t position, Premises& premises) {

@@ -37,9 +37,14 @@ void require_divisor(Frame& frame, ValueId divisor) {
   frame.require(frame.builder.not_equal(divisor, frame.integer(0)), ErrorKind::ZeroDivision, "Int division by zero");
 }
 
+bool is_power_of_two(const Frame& frame, ValueId divisor) {
+  return frame.constant(divisor) > 0 && llvm::isPowerOf2_64(*frame.constant(divisor));
+}
+
 ValueId modulo(Frame& frame, ValueId a, ValueId b) {
   ir::Builder& builder = frame.builder;
   require_divisor(frame, b);
+  if (is_power_of_two(frame, b)) return builder.both(a, builder.add(b, -1));
   // The lowest Int over -1 has no quotient, but its remainder is 0, as it is over 1.
   ValueId divisor = builder.select(builder.equal(b, frame.integer(-1)), frame.integer(1), b);
   ValueId remainder = builder.apply(Op::Remainder, a, divisor);
@@ -126,6 +131,8 @@ ValueId floor_divide(Frame& frame, ValueId a, ValueId b) {
   require_divisor(frame, b);
   frame.require(builder.either(builder.not_equal(b, frame.integer(-1)), builder.not_equal(a, frame.integer(INT64_MIN))),
                 ErrorKind::Overflow, "the result does not fit in an Int");
+  if (is_power_of_two(frame, b))
+    return builder.apply(Op::ShiftRight, a, frame.integer(llvm::Log2_64(*frame.constant(b))));
   ValueId is_above = needs_correction(builder, builder.apply(Op::Remainder, a, b), b);
   return builder.subtract(builder.apply(Op::Quotient, a, b), builder.convert(is_above, Scalar::I64));
 }

@@ -35,13 +35,15 @@ constexpr auto optimisation = std::to_array<Step>({
 constexpr auto lowering = std::to_array<Step>({
     {"tile", passes::tile_products},
     {"widen", passes::widen_loops},
+    {"carry-stores", passes::carry_stores},
     {"jam", passes::jam_loops},
     {"schedule", passes::schedule_loops},
     {"call-libmvec", passes::call_libmvec},
     {"plan-memory", passes::plan_memory},
     {"guard-recursion", passes::guard_recursion},
-    {"lower-checks", passes::lower_checks},    // after all that adds checks
-    {"start-threads", passes::start_threads},  // once tasks have all their parameters
+    {"inline-recursion", passes::inline_recursion},  // once each call counts toward the limit
+    {"lower-checks", passes::lower_checks},          // after all that adds checks
+    {"start-threads", passes::start_threads},        // once tasks have all their parameters
     {"add-entries", passes::add_entries},
 });
 

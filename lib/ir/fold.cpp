@@ -222,7 +222,9 @@ Range Builder::result_range(Op op, Type result, ValueSpan operands) const {
     case Op::Negate: return fitting(exact_range(Op::Subtract, {0, 0}, a));
     case Op::And: return b.low >= 0 ? Range{0, b.high} : whole;
     case Op::ShiftRight:
-      return b.low == b.high && b.low >= 0 && b.low < 32 ? Range{a.low >> b.low, a.high >> b.low} : whole;
+      return b.low == b.high && b.low >= 0 && b.low < 8 * size_in_bytes(result.scalar)
+                 ? Range{a.low >> b.low, a.high >> b.low}
+                 : whole;
     case Op::Quotient: return a.low >= 0 && b.low > 0 ? Range{a.low / b.high, a.high / b.low} : whole;
     case Op::Remainder: return b.low > 0 ? Range{a.low >= 0 ? 0 : 1 - b.high, b.high - 1} : whole;
     case Op::Convert: return type(operands[0]).is_float() ? whole : fitting(a);

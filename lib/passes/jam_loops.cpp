@@ -3,10 +3,9 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "functions.h"
-#include "scalyc/analysis/memory.h"
-#include "scalyc/analysis/order.h"
+#include "loop_tests.h"
 #include "scalyc/ir/affine.h"
-#include "scalyc/transform/transform.h"
+#include "scalyc/transform/outline.h"
 #include "vector_unit.h"
 
 namespace scalyc::passes {
@@ -93,9 +92,18 @@ class Jammer : public transform::Rewriter {
   // As many as leave the running sums in registers.
   int64_t copies_for(const Instruction& outer, const Instruction& inner, bool is_accumulation) const {
     int64_t sums = 0;
-    for (ValueId sum : inner.results)
-      sums +=
-          llvm::divideCeilSigned(source.type(sum).lanes * size_in_bytes(source.type(sum).scalar), options_.lanes * 8);
+    auto registers = [&](ValueId value) {
+      Type type = source.type(value);
+      return type.is_vector() || type.is_float()
+                 ? llvm::divideCeilSigned(type.lanes * size_in_bytes(type.scalar), options_.lanes * 8)
+                 : 0;
+    };
+    for (ValueId sum : inner.results) sums += registers(sum);
+    // What each copy brings into the loop stays in registers too, though it may be read from the stack.
+    int64_t brought = 0;
+    for (ValueId value : transform::free_values(source, source[inner.regions[0]].body))
+      if (order_.contains(outer, value) && !order_.contains(inner, value)) brought += registers(value);
+    if (sums > 0) sums += brought / 2;
     size_t size = 0;
     source.walk(outer.regions[0], [&](const Instruction& part) {
       sums += is_accumulation && part.op == Op::Store ? 1 : 0;
@@ -192,9 +200,13 @@ class Jammer : public transform::Rewriter {
   bool jam(const Instruction& outer) {
     const Instruction* inner = inner_loop(outer);
     if (!inner || !carries_late(outer, *inner)) return false;
-    bool is_accumulation = !outer.flags.independent;
+    bool is_accumulation = !outer.flags.independent && accumulates(outer, *inner);
+    analysis::Dependences dependences(builder.module(), source, aliases_, order_, outer);
+    if (!outer.flags.independent && !is_accumulation)
+      dependences.separate_by(source[outer.regions[0]].parameters[0],
+                              dependences.accesses(source[outer.regions[0]].body));
     int64_t count = copies_for(outer, *inner, is_accumulation);
-    if (count < 2 || (is_accumulation && !accumulates(outer, *inner))) return false;
+    if (count < 2 || !dependences.independence.is_possible) return false;
     ValueId low = map(outer.operands[0]);
     ValueId high = builder.max(map(outer.operands[1]), low);
     if (!exact_range(Op::Subtract, builder.range(high), builder.range(low))) return false;
@@ -203,6 +215,8 @@ class Jammer : public transform::Rewriter {
     int64_t step = count * outer.attribute;
     ValueId reach = builder.add(builder.subtract(high, low), outer.attribute - 1);
     ValueId end = builder.add(low, builder.multiply(builder.apply(Op::Quotient, reach, builder.integer(step)), step));
+    end = builder.select(LoopTests(builder, [&](ValueId value) { return map(value); }).holds(dependences.independence),
+                         end, low);
     Values carried = builder.loop(
         low, end, map(outer.initial()),
         [&](ValueId first, ValueSpan values) { return jam_body(outer, *inner, count, first, values, is_accumulation); },
@@ -212,12 +226,13 @@ class Jammer : public transform::Rewriter {
       llvm::append_range(arguments, values);
       return rewrite_region(outer.regions[0], arguments);
     };
-    bind(outer.results, builder.loop(end, high, carried, single, outer.attribute));
+    bind(outer.results, builder.loop(end, high, carried, single, outer.attribute, {.unlikely = true}));
     return true;
   }
 
   void rewrite(const Instruction& instruction) override {
-    if (instruction.op != Op::For || is_cold(order_, instruction) || !jam(instruction)) copy(instruction);
+    if (instruction.op != Op::For || instruction.flags.unlikely || is_cold(order_, instruction) || !jam(instruction))
+      copy(instruction);
   }
 
   const Options& options_;

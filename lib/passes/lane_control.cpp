@@ -36,7 +36,7 @@ void LaneRewriter::widen_divergent_branch(const Instruction& branch) {
   std::array<Arm, 2> arms{{{branch.regions[0], condition}, {branch.regions[1], builder.invert(condition)}}};
   for (Arm& arm : arms)
     source.walk(arm.region, [&](const Instruction& instruction) {
-      arm.size += shapes_.needs_a_lane(instruction) ? cheap_arm + 1 : 1;
+      arm.size += shapes_.needs_a_lane(instruction) || instruction.op == Op::Store ? cheap_arm + 1 : 1;
       arm.is_cold |= instruction.op == Op::Call && builder.module()[instruction.callee()].is_cold;
     });
   if (arms[1].size < arms[0].size) std::swap(arms[0], arms[1]);

@@ -19,6 +19,20 @@ bool is_table_entry(const Function& function, const Instruction* step) {
   return step && step->op == Op::Load && function[step->operands[0]].kind == Value::Kind::Table;
 }
 
+// Each half goes into the digits of a float, and their sum rounds once.
+ValueId to_doubles(Builder& builder, ValueId integers) {
+  Type type = builder.type(integers);
+  Type real(Scalar::F64, type.lanes);
+  auto digits = [&](ValueId half, double base) {
+    ValueId pattern = builder.function().constant(type, float_bits(Scalar::F64, base));
+    return builder.emit(Op::Bitcast, real, {builder.apply(Op::Xor, half, pattern)});
+  };
+  ValueId upper = digits(builder.apply(Op::ShiftRightLogical, integers, builder.integer(32, type)), 0x1p84 + 0x1p63);
+  ValueId lower = digits(builder.both(integers, builder.integer(UINT32_MAX, type)), 0x1p52);
+  builder.float_flags = {};
+  return builder.add(builder.subtract(upper, builder.real(0x1p84 + 0x1p63 + 0x1p52, real)), lower);
+}
+
 void call_lane_by_lane(Builder& builder, FunctionId callee, unsigned lanes) {
   const Function& function = builder.module()[callee];
   Values parameters;
@@ -196,7 +210,10 @@ void LaneRewriter::widen_arithmetic(const Instruction& instruction) {
     Type first = builder.type(operands[0]);
     if (instruction.op == Op::Convert && first.is_float() && !result.is_float() && shapes_.is_masked(instruction))
       operands[0] = builder.select(active_, operands[0], builder.zero(first));
-    bind(instruction.result(), builder.emit(instruction.op, result, operands));
+    bool lacks_instruction = instruction.op == Op::Convert && first.scalar == Scalar::I64 &&
+                             result.scalar == Scalar::F64 && !wide_forms_.converts_integers;
+    bind(instruction.result(),
+         lacks_instruction ? to_doubles(builder, operands[0]) : builder.emit(instruction.op, result, operands));
   } else {
     bind(instruction.result(), lane_by_lane(instruction));
   }

@@ -15,6 +15,8 @@ class WideForms {
   // A table of rows of that length, by columns.
   ir::TableId transposed(ir::Module& module, ir::TableId table, int64_t row_length);
 
+  bool converts_integers = true;  // whether the vector unit turns an i64 into an f64
+
  private:
   std::map<std::pair<ir::FunctionId, unsigned>, ir::FunctionId> functions_;
   std::map<std::pair<ir::TableId, int64_t>, ir::TableId> tables_;

@@ -96,6 +96,15 @@ class CheckLowerer : public transform::Rewriter {
   const Sources* sources_;
 };
 
+void remark_on_checks(const Module& module, const Function& function, const Options& options) {
+  analysis::Order order(function);
+  function.walk([&](const Instruction& check) {
+    if (check.op == Op::Check && !is_cold(order, check))
+      remark(module, options, check,
+             fmt::format("a check remains: {}", name_of(module.failures[check.failure()].kind)));
+  });
+}
+
 }  // namespace
 
 void lower_checks(Module& module, const Options& options) {
@@ -107,11 +116,7 @@ void lower_checks(Module& module, const Options& options) {
   std::erase_if(functions, [&](FunctionId id) { return !failing.contains(id); });
   for (FunctionId id : functions) {
     module[id].result_types.push_back(Scalar::I32);
-    module[id].walk([&](const Instruction& check) {
-      if (check.op == Op::Check && options.remarks)
-        remark(module, options, check,
-               fmt::format("a check remains: {}", name_of(module.failures[check.failure()].kind)));
-    });
+    if (options.remarks) remark_on_checks(module, module[id], options);
   }
   for (FunctionId id : functions)
     transform::rebuild<CheckLowerer>(module, module[id], failing, silent.contains(id) ? nullptr : options.sources);

@@ -79,12 +79,10 @@ class Prover {
       bool is_overflow = overflow && overflow->op >= Op::AddOverflows && overflow->op <= Op::MultiplyOverflows;
       return is_overflow ? prove_fits(*overflow, check) : Premises::never();
     }
-    if (test.op < Op::Equal || test.op > Op::LessEqual || function_.type(test.operands[0]) != Scalar::I64)
-      return Premises::never();
-    Polynomial slack = bounds_.expand(test.operands[1]) - bounds_.expand(test.operands[0]);
-    if (test.op == Op::Equal) return Premises(slack.constant() == 0);
-    if (test.op == Op::NotEqual) return Premises::never();
-    return bounds_.prove(slack - (test.op == Op::Less ? 1 : 0), check);
+    if (test.op == Op::Equal && function_.type(test.operands[0]) == Scalar::I64)
+      return Premises(bounds_.expand(test.operands[0]) == bounds_.expand(test.operands[1]));
+    std::optional<Polynomial> slack = bounds_.slack_of(test.result());
+    return slack ? bounds_.prove(*slack, check) : Premises::never();
   }
 
   void prove_parts(const Instruction& check, ValueId condition) {

@@ -84,7 +84,8 @@ void schedule_loops(Module& module, const Options& options) {
     Function& function = module[id];
     std::vector<RegionId> regions;
     function.walk([&](const Instruction& loop) {
-      if (loop.op == Op::For && is_long_and_straight(function, loop.regions[0])) regions.push_back(loop.regions[0]);
+      if (loop.op == Op::For && !loop.flags.unlikely && is_long_and_straight(function, loop.regions[0]))
+        regions.push_back(loop.regions[0]);
     });
     if (regions.empty()) continue;
     analysis::Aliases aliases(function, summaries);

@@ -82,7 +82,7 @@ class Widener : public transform::Rewriter {
     auto single = [&](ValueId index, ValueSpan values) {
       return rewrite_region(loop.regions[0], llvm::to_vector(llvm::concat<const ValueId>(ValueSpan(index), values)));
     };
-    bind(loop.results, builder.loop(low, high, carried, single));
+    bind(loop.results, builder.loop(low, high, carried, single, 1, {.unlikely = true}));
   }
 
   void rewrite(const Instruction& instruction) override {
@@ -102,6 +102,7 @@ void widen_loops(Module& module, const Options& options) {
   if (options.lanes < 2) return;
   analysis::Summaries summaries(module);
   WideForms wide_forms;
+  wide_forms.converts_integers = options.lanes != 4;  // AVX2 does not
   for (FunctionId id : bodies(module)) {
     Function& function = module[id];
     if (function.is_pure ||

@@ -105,7 +105,15 @@ unsigned WideningPlans::groups_for(const Instruction& loop, const WideningPlan& 
   function_.walk(loop.regions[0],
                  [&](const Instruction& inner) { is_chain |= inner.is_loop() && plan.shapes.diverges(inner); });
   // C compilers take apart a vector that is wider than a register.
-  if (!is_chain || !options_.lanes_count_doubles || plan.overlaps) return 1;
+  if (!options_.lanes_count_doubles || plan.overlaps) return 1;
+  // A few instructions would spend much of their time on the loop itself.
+  constexpr size_t tiny_body = 20;
+  const Instruction* owner = order_.owner(loop.parent);
+  if (!is_chain)
+    return owner && owner->is_loop() && loop.results.empty() && plan.lanes <= 4 && trips_of(loop) >= unknown_trips &&
+                   size_of(function_, loop.regions[0]) <= tiny_body && !holds_loop(function_, loop.regions[0])
+               ? 2
+               : 1;
   size_t room = registers_worth * vector_registers(options_) / 32 / size_of(function_, loop.regions[0]);
   return std::bit_floor(std::clamp<size_t>(std::min<size_t>(room, trips_of(loop) / plan.lanes), 1,
                                            std::clamp(most_lanes / plan.lanes, 1U, 4U)));

@@ -41,7 +41,10 @@ class LoopBounds {
   Polynomials lower(const Polynomial& polynomial, Premises& premises);
   Polynomials upper(const Polynomial& polynomial, Premises& premises);
 
+  // For a comparison of integers: what is not negative just if it holds.
+  std::optional<Polynomial> slack_of(ir::ValueId condition) const;
   // What makes sure that the polynomial is not negative, whenever the instruction runs.
+
   Premises prove(const Polynomial& polynomial, const ir::Instruction& at);
 
  private:

@@ -100,7 +100,7 @@ struct Flags {
   bool contract : 1 = false;     // float arithmetic: may fuse with a neighbour that has the flag too
   bool fast : 1 = false;         // float arithmetic: may be reassociated; infinities and nans still work
   bool independent : 1 = false;  // For: no iteration touches an element that another writes
-  bool unlikely : 1 = false;     // If: the first region seldom runs
+  bool unlikely : 1 = false;     // If or For: the first region seldom runs
   bool parallel : 1 = false;     // For: threads are wanted, if its iterations prove independent
   bool chunk : 1 =
       false;  // For: of a parallel one, and of the loop within, which its iterations give different indices

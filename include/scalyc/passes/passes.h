@@ -53,6 +53,9 @@ void widen_loops(ir::Module& module, const Options& options);
 // Runs a few iterations of a loop in one pass through the loop within it, as a register tile. Each sum keeps its order.
 void jam_loops(ir::Module& module, const Options& options);
 
+// Keeps in a register what one iteration stores and the next loads.
+void carry_stores(ir::Module& module, const Options& options);
+
 // Orders long runs of arithmetic: so that independent work fills the waits of dependent chains, or else so that
 // operands are still in registers when they are needed.
 void schedule_loops(ir::Module& module, const Options& options);
@@ -72,6 +75,9 @@ void plan_memory(ir::Module& module, const Options& options);
 
 // Counts the depth of recursion, and checks it.
 void guard_recursion(ir::Module& module, const Options& options);
+
+// Inlines a small recursive function into itself a few times.
+void inline_recursion(ir::Module& module, const Options& options);
 
 // Makes each function that can fail return a status. A program also reports the error and its call chain.
 void lower_checks(ir::Module& module, const Options& options);
