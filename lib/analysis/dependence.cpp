@@ -101,7 +101,8 @@ Premises Dependences::apart_by_stride(const Access& a, const Access& b, ValueId 
     for (const Polynomial& high : bounds_.upper(*first->index - moved + first->spread, premises))
       for (const Polynomial& low : bounds_.lower(*second->index - moved, premises))
         premises.add(function_, step - 1 - (high - low));
-  return premises;
+  // A fixed stride would hold a run-time length only in the shortest loops.
+  return step.constant() && !premises.is_certain() ? Premises::never() : premises;
 }
 
 Footprint Dependences::footprint(const Access& access, Premises& premises) {

@@ -250,13 +250,13 @@ void Builder::for_each(ValueId count, llvm::function_ref<void(ValueId)> body, Fl
   loop(integer(0), count, {}, iteration, 1, flags);
 }
 
-Values Builder::repeat(ValueSpan initial, llvm::function_ref<Values(ValueSpan)> body) {
+Values Builder::repeat(ValueSpan initial, llvm::function_ref<Values(ValueSpan)> body, Flags flags) {
   RegionId region = new_region();
   Values carried;
   llvm::SmallVector<Type> types;
   for (ValueId value : initial) carried.push_back(function_.add_parameter(region, types.emplace_back(type(value))));
   build_in(region, [&] { function_.regions[region].results = body(carried); });
-  return Values(ValueSpan(append(Op::Repeat, types, initial, 0, {}, region).results));
+  return Values(ValueSpan(append(Op::Repeat, types, initial, 0, flags, region).results));
 }
 
 }  // namespace scalyc::ir

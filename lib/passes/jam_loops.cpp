@@ -54,10 +54,12 @@ class Jammer : public transform::Rewriter {
     bool is_simple = true;
     source.walk(outer.regions[0], [&](const Instruction& part) {
       if (part.is_loop())
-        is_simple &= !std::exchange(found, &part) && part.op == Op::For && part.parent == outer.regions[0];
+        is_simple &= !std::exchange(found, &part) && (part.op == Op::For || part.flags.independent) &&
+                     part.parent == outer.regions[0];
       is_simple &= (outer.flags.independent || (part.op != Op::LoadWhere && part.op != Op::StoreWhere)) &&
                    part.op != Op::Alloc && (part.op != Op::Call || builder.module()[part.callee()].is_pure);
     });
+    if (found && found->op == Op::Repeat) return is_simple && outer.flags.independent ? found : nullptr;
     if (!found || !is_simple || order_.contains(outer, found->operands[0]) ||
         order_.contains(outer, found->operands[1]))
       return nullptr;
@@ -127,10 +129,11 @@ class Jammer : public transform::Rewriter {
     size_t count = inner.results.size();
     auto iterate = [&](ValueId index, ValueSpan carried) {
       Values next;
+      ValueId again = builder.boolean(false);
       llvm::MapVector<std::pair<ValueId, ValueId>, ValueId> held;  // stores that the next copy will overwrite
       for (Copy& one : copies) {
         one.resume();
-        one.bind(source[inner.regions[0]].parameters[0], index);
+        if (index) one.bind(source[inner.regions[0]].parameters[0], index);
         one.bind(source.carried(inner), carried);
         carried = carried.drop_front(count);
         for (InstructionId id : source[inner.regions[0]].body) {
@@ -146,11 +149,16 @@ class Jammer : public transform::Rewriter {
             one.run(part);
         }
         next.append(one.map(source.yielded(inner)));
+        if (!index) again = builder.either(again, one.map(source[inner.regions[0]].results[0]));
       }
       for (auto [place, value] : held) builder.store(place.first, place.second, value);
+      if (!index) next.insert(next.begin(), again);
       return next;
     };
-    Values results = builder.loop(map(inner.operands[0]), map(inner.operands[1]), initial, iterate, inner.attribute);
+    Values results =
+        inner.op == Op::Repeat
+            ? builder.repeat(initial, [&](ValueSpan carried) { return iterate({}, carried); })
+            : builder.loop(map(inner.operands[0]), map(inner.operands[1]), initial, iterate, inner.attribute);
     for (auto [position, one] : llvm::enumerate(copies)) {
       one.bind(inner.results, ValueSpan(results).slice(position * count, count));
       one.keep(inner.results);

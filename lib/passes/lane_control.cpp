@@ -36,7 +36,9 @@ void LaneRewriter::widen_divergent_branch(const Instruction& branch) {
   std::array<Arm, 2> arms{{{branch.regions[0], condition}, {branch.regions[1], builder.invert(condition)}}};
   for (Arm& arm : arms)
     source.walk(arm.region, [&](const Instruction& instruction) {
-      arm.size += shapes_.needs_a_lane(instruction) || instruction.op == Op::Store ? cheap_arm + 1 : 1;
+      arm.size += shapes_.needs_a_lane(instruction) || instruction.op == Op::Store || instruction.op == Op::Call
+                      ? cheap_arm + 1
+                      : 1;
       arm.is_cold |= instruction.op == Op::Call && builder.module()[instruction.callee()].is_cold;
     });
   if (arms[1].size < arms[0].size) std::swap(arms[0], arms[1]);
@@ -105,21 +107,26 @@ void LaneRewriter::widen_divergent_loop(const Instruction& loop) {
   Values state = vectors(loop.initial());
   state.append(for_merges(loop.initial(), source.carried(loop)));
   if (is_counted) state.push_back(map(loop.operands[0]));
-  state.push_back(is_counted ? builder.both(active_, is_inside(state.back())) : active_);
+  ValueId entering = is_counted ? builder.both(active_, is_inside(state.back())) : active_;
+  // As signs, since a carried vector of Bools would be packed and unpacked in each iteration.
+  ValueId none = builder.zero({Scalar::I64, lanes_});
+  state.push_back(builder.select(entering, builder.integer(-1, builder.type(none)), none));
   auto step = [&](ValueSpan now) {
-    llvm::SaveAndRestore active(active_, now.back());
+    llvm::SaveAndRestore active(active_, builder.less(now.back(), none));
     ValueId index = is_counted ? now[2 * count] : ValueId();
     Values carried = iterate(loop, index, now.slice(count, count));
     Values next = vectors(source.yielded(loop));
     for (auto [value, kept] : llvm::zip_first(next, now)) value = builder.select(active_, value, kept);
     next.append(carried);
     if (is_counted) next.push_back(builder.add(index, loop.attribute));
-    next.push_back(builder.both(active_, is_counted ? is_inside(next.back()) : vector(body.results[0])));
-    next.insert(next.begin(), any(next.back()));
+    next.push_back(builder.select(is_counted ? is_inside(next.back()) : vector(body.results[0]), now.back(), none));
+    next.insert(next.begin(), any(builder.less(next.back(), none)));
     return next;
   };
-  bind(loop.results,
-       builder.branch(any(state.back()), [&] { return builder.repeat(state, step); }, [&] { return state; }));
+  bool may_idle = true;
+  source.walk(loop.regions[0], [&](const Instruction& part) { may_idle &= !shapes_.needs_a_lane(part); });
+  auto run = [&] { return builder.repeat(state, step, {.independent = may_idle}); };
+  bind(loop.results, builder.branch(may_idle ? builder.boolean(true) : any(entering), run, [&] { return state; }));
 }
 
 }  // namespace scalyc::passes

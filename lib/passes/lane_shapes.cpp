@@ -95,7 +95,7 @@ bool LaneShapes::needs_a_lane(const Instruction& instruction) const {
     return !function_.is_pure && (*this)[instruction.operands[1]].is_uniform();
   if (instruction.op == Op::Quotient || instruction.op == Op::Remainder)
     return !function_.is_pure && function_[instruction.operands[1]].range.low <= 0;
-  return instruction.op == Op::Call || instruction.is_loop();
+  return instruction.is_loop();
 }
 
 void LaneShapes::survey(RegionId region, bool is_masked) {

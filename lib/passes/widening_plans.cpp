@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "functions.h"
-#include "vector_unit.h"
 
 namespace scalyc::passes {
 
@@ -18,6 +17,7 @@ namespace {
 
 constexpr double call_cost = 40;
 constexpr double unknown_trips = 128;
+constexpr double chain_cost = 8;  // the instructions that could run while an iteration waits for a float from the last
 
 double scalar_cost(const Function& function, const Instruction& instruction) {
   if (instruction.op == Op::Call) return call_cost;
@@ -95,28 +95,19 @@ unsigned WideningPlans::lanes_for(const Instruction& loop, const LaneShapes& sha
   return std::min(lanes, std::bit_floor(static_cast<unsigned>(std::clamp(trips_of(loop), 1.0, unknown_trips))));
 }
 
-// Tiling serves inner loops of one length. What is left are those that diverge, and sums.
+// One sum would wait for itself, and a few instructions would spend much of their time on the loop.
 unsigned WideningPlans::groups_for(const Instruction& loop, const WideningPlan& plan) const {
-  constexpr size_t registers_worth = 192;  // instructions
-  constexpr unsigned most_lanes = 32;
-  bool is_chain = llvm::any_of(function_.carried(loop), [&](ValueId sum) {
-    return plan.shapes[sum].kind == Kind::Varying && function_.type(sum).is_float();
-  });
-  function_.walk(loop.regions[0],
-                 [&](const Instruction& inner) { is_chain |= inner.is_loop() && plan.shapes.diverges(inner); });
+  constexpr size_t small_body = 20;
   // C compilers take apart a vector that is wider than a register.
-  if (!options_.lanes_count_doubles || plan.overlaps) return 1;
-  // A few instructions would spend much of their time on the loop itself.
-  constexpr size_t tiny_body = 20;
+  if (!options_.lanes_count_doubles || plan.overlaps || trips_of(loop) < unknown_trips ||
+      holds_loop(function_, loop.regions[0]) || size_of(function_, loop.regions[0]) > small_body)
+    return 1;
+  auto is_float_sum = [&](ValueId sum) {
+    return plan.shapes[sum].kind == Kind::Varying && function_.type(sum).is_float();
+  };
+  if (llvm::any_of(function_.carried(loop), is_float_sum)) return 4;
   const Instruction* owner = order_.owner(loop.parent);
-  if (!is_chain)
-    return owner && owner->is_loop() && loop.results.empty() && plan.lanes <= 4 && trips_of(loop) >= unknown_trips &&
-                   size_of(function_, loop.regions[0]) <= tiny_body && !holds_loop(function_, loop.regions[0])
-               ? 2
-               : 1;
-  size_t room = registers_worth * vector_registers(options_) / 32 / size_of(function_, loop.regions[0]);
-  return std::bit_floor(std::clamp<size_t>(std::min<size_t>(room, trips_of(loop) / plan.lanes), 1,
-                                           std::clamp(most_lanes / plan.lanes, 1U, 4U)));
+  return owner && owner->is_loop() && loop.results.empty() && plan.lanes <= 4 ? 2 : 1;
 }
 
 double WideningPlans::widened_cost(RegionId region, const WideningPlan& plan) const {
@@ -155,7 +146,8 @@ double WideningPlans::choose(RegionId region) {
 
 double WideningPlans::choose(const Instruction& loop) {
   double trips = trips_of(loop);
-  double iteration = choose(loop.regions[0]);
+  auto is_float = [&](ValueId value) { return function_.type(value).is_float(); };
+  double iteration = std::max(choose(loop.regions[0]), llvm::any_of(loop.results, is_float) ? chain_cost : 0);
   if (loop.op != Op::For || loop.attribute != 1) return trips * iteration;
   auto plan = std::make_unique<WideningPlan>(module_, function_, loop, aliases_, order_);
   if (!(refusals_[&loop] = refusal(loop, *plan)).empty()) return trips * iteration;
@@ -165,6 +157,9 @@ double WideningPlans::choose(const Instruction& loop) {
       llvm::all_of(function_.carried(loop), [&](ValueId value) { return plan->shapes[value].kind == Kind::Serial; });
   plan->groups = groups_for(loop, *plan);
   double group = widened_cost(loop.regions[0], *plan);
+  if (llvm::any_of(function_.carried(loop),
+                   [&](ValueId value) { return is_float(value) && plan->shapes[value].kind == Kind::Serial; }))
+    group = std::max(group, plan->lanes * chain_cost);
   double groups = plan->overlaps ? std::ceil(trips / plan->lanes) : std::floor(trips / plan->lanes);
   double widened = groups * group + std::max(trips - groups * plan->lanes, 0.0) * iteration;
   if (4 * widened > 3 * trips * iteration && !loop.flags.one_group) {

@@ -14,7 +14,7 @@ struct WideningPlan {
   LaneShapes shapes;
   LaneAccesses accesses;
   unsigned lanes = 1;
-  unsigned groups = 1;  // that run as one longer vector, to fill the waits of a chain
+  unsigned groups = 1;  // that run as one longer vector
   analysis::Independence independence;
   bool overlaps = false;  // the last group ends with the loop, and so repeats some iterations
 };

@@ -137,7 +137,8 @@ void Rewriter::copy_loop(const Instruction& loop) {
   initial.append(state(loop));
   Values results =
       loop.op == Op::Repeat
-          ? builder.repeat(initial, [&](ValueSpan values) { return iterate({}, values); })
+          ? builder.repeat(
+                initial, [&](ValueSpan values) { return iterate({}, values); }, loop.flags)
           : builder.loop(map(loop.operands[0]), map(loop.operands[1]), initial, iterate, loop.attribute, loop.flags);
   bind(loop.results, with_kept(results));
 }

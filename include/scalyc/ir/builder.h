@@ -89,7 +89,7 @@ class Builder {
               int64_t step = 1, Flags flags = {});
   void for_each(ValueId count, llvm::function_ref<void(ValueId)> body, Flags flags = {});
   // The body gives whether to go again, and then the next values.
-  Values repeat(ValueSpan initial, llvm::function_ref<Values(ValueSpan)> body);
+  Values repeat(ValueSpan initial, llvm::function_ref<Values(ValueSpan)> body, Flags flags = {});
 
   // For code that is built out of order: a region stays apart until it is spliced in or becomes part of a branch.
   RegionId new_region() { return function_.regions.add({}); }

@@ -97,11 +97,12 @@ const OpInfo& info(Op op);
 std::optional<Op> find_op(std::string_view name);
 
 struct Flags {
-  bool contract : 1 = false;     // float arithmetic: may fuse with a neighbour that has the flag too
-  bool fast : 1 = false;         // float arithmetic: may be reassociated; infinities and nans still work
-  bool independent : 1 = false;  // For: no iteration touches an element that another writes
-  bool unlikely : 1 = false;     // If or For: the first region seldom runs
-  bool parallel : 1 = false;     // For: threads are wanted, if its iterations prove independent
+  bool contract : 1 = false;  // float arithmetic: may fuse with a neighbour that has the flag too
+  bool fast : 1 = false;      // float arithmetic: may be reassociated; infinities and nans still work
+  // For: no iteration touches an element that another writes. Repeat: more iterations would change no result in use.
+  bool independent : 1 = false;
+  bool unlikely : 1 = false;  // If or For: the first region seldom runs
+  bool parallel : 1 = false;  // For: threads are wanted, if its iterations prove independent
   bool chunk : 1 =
       false;  // For: of a parallel one, and of the loop within, which its iterations give different indices
   bool one_group : 1 = false;  // For: all of its iterations are to run as lanes
