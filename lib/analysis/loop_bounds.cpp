@@ -58,6 +58,7 @@ Premises LoopBounds::prove(const Polynomial& polynomial, const Instruction& at) 
   auto attempt = [&] {
     Premises premises;
     budget_ = steps_for_each_bound;
+    has_bounded_data_ = false;
     require(polynomial, premises);
     return premises;
   };
@@ -158,6 +159,7 @@ LoopBounds::Cases LoopBounds::cases_of(ValueId value, Premises& premises) {
   if (facts.range.low >= telling_range.low) known.low = facts.range.low;
   if (facts.range.high <= telling_range.high) known.high = facts.range.high;
   bool shrinks = step->op == Op::ShiftRight || (step->op == Op::Quotient && function_[step->operands[1]].range.low > 0);
+  has_bounded_data_ = true;
   if (!shrinks || (known.low && known.high)) return {known};
   Polynomial whole = expand(step->operands[0]);
   return {{0, whole}, {whole, 0}};

@@ -45,7 +45,7 @@ class Prover {
     function.walk(loop.regions[0], [&](const Instruction& instruction) {
       if (instruction.op == Op::Check) prove_parts(instruction, instruction.operands[0]);
       ValueId index = wrapped_index(function, instruction);
-      if (index && !equal_.contains(instruction.result()) && accept(bounds_.prove(bounds_.expand(index), instruction)))
+      if (index && !equal_.contains(instruction.result()) && accept(prove_closely(bounds_.expand(index), instruction)))
         equal_[instruction.result()] = proofs.indices[instruction.result()] = index;
     });
   }
@@ -58,6 +58,12 @@ class Prover {
     if (!(may_assume_ ? needed.is_possible() : needed.is_certain())) return false;
     premises.add(function_, needed);
     return true;
+  }
+
+  // A test that often failed would cost the loop all else that it gains.
+  Premises prove_closely(const Polynomial& slack, const Instruction& at) {
+    Premises needed = bounds_.prove(slack, at);
+    return bounds_.has_bounded_data() && !needed.is_certain() ? Premises::never() : needed;
   }
 
   Premises prove_fits(const Instruction& test, const Instruction& check) {
@@ -82,7 +88,7 @@ class Prover {
     if (test.op == Op::Equal && function_.type(test.operands[0]) == Scalar::I64)
       return Premises(bounds_.expand(test.operands[0]) == bounds_.expand(test.operands[1]));
     std::optional<Polynomial> slack = bounds_.slack_of(test.result());
-    return slack ? bounds_.prove(*slack, check) : Premises::never();
+    return slack ? prove_closely(*slack, check) : Premises::never();
   }
 
   void prove_parts(const Instruction& check, ValueId condition) {

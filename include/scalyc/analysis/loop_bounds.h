@@ -41,6 +41,8 @@ class LoopBounds {
   Polynomials lower(const Polynomial& polynomial, Premises& premises);
   Polynomials upper(const Polynomial& polynomial, Premises& premises);
 
+  // Whether the last proof knew a value only roughly, so that its premises may ask for more than a model has.
+  bool has_bounded_data() const { return has_bounded_data_; }
   // For a comparison of integers: what is not negative just if it holds.
   std::optional<Polynomial> slack_of(ir::ValueId condition) const;
   // What makes sure that the polynomial is not negative, whenever the instruction runs.
@@ -72,6 +74,7 @@ class LoopBounds {
   const llvm::DenseMap<ir::ValueId, ir::ValueId>& equal_;
   Polynomials facts_;  // which the branches around have shown not to be negative
   int budget_ = 0;
+  bool has_bounded_data_ = false;
 };
 
 }  // namespace scalyc::analysis
