@@ -12,6 +12,21 @@ VECTORS, MATRICES = "xyz", "abc"
 SLACK = 4  # elements past n in a vector
 
 
+# These go in series, which is quick to compile. The digest doubles any difference, down to the last bit.
+HELPERS = """fn mixed_{seed}(x: f64) = x * 2.3 - ((x * 2.3 + 6755399441055744.0) - 6755399441055744.0)
+fn noise_{seed}(count: Int, start: f64):
+    let values = zeros(count, dtype={width})
+    var state = start
+    for i in 0..count:
+        state = mixed_{seed}(state + 0.1)
+        values[i] = 2 * state
+    return values
+fn digest_{seed}(values) -> f64:
+    var state = f64(0.0)
+    for value in flatten(values): state = mixed_{seed}(state + value)
+    return state"""
+
+
 @dataclass
 class Nest:
     rng: random.Random
@@ -125,23 +140,23 @@ class Nest:
         return node(f"{first}\n    {second}\n{{0}}", block([node(inner)], indent=" " * 8))
 
 
-def digest(tensor: str) -> Result:
-    """It notices the last bit of any element."""
-    scaled = f"astype(flatten({tensor}), f64) * 1000000000037.0"
-    return Result(f"dot({scaled} - floor({scaled}), arange({tensor}.size) % 97 + 1)", F64)
-
-
 def nest_case(seed: int) -> Case:
     rng = random.Random(f"nest {seed}")
     nest, width = Nest(rng, is_risky=rng.random() < 0.2), rng.choice(("f64", "f64", "f32"))
     size = rng.choice((f"{SIZE_NAME} * 2 + 1", f"{SIZE_NAME} + 24", "19", "40"))
-    lines = [f"let n = {size}", f"let stores = astype(reshape(arange(4 * n + 40) * 37 % 101 / 53 - 0.9, (2, 2 * n + 20)), {width})"]
+    lines = [
+        f"let n = {size}",
+        f"let store = noise_{seed}(4 * n + 40 + 3 * n * n, 0.3)",
+        "let stores = reshape(store[: 4 * n + 40], (2, 2 * n + 20))",
+    ]
     for name in VECTORS:
         start = rng.choice(("0", "shift", f"n + {SLACK}", f"n + {SLACK} + shift"))
         window = f"stores[{rng.randrange(2)}, {start} : {start} + n + {SLACK}]"
         lines.append(f"let {name} = {rng.choice((window, f'copy({window})'))}")
-    for name in MATRICES:
-        lines.append(f"let {name} = astype(reshape(arange(n * n) * {rng.randint(20, 60)} % 103 / 51 - 1, (n, n)), {width})")
+    for position, name in enumerate(MATRICES):
+        start = f"4 * n + 40 + {position} * n * n"
+        elements = rng.choice((f"store[{start} : {start} + n * n]", f"noise_{seed}(n * n, 0.{position + 5})"))
+        lines.append(f"let {name} = reshape({elements}, (n, n))")
     lines += [
         f"let w = astype(arange(n) * 7 % n, {rng.choice(('i64', 'i32', 'uint8'))})",
         "let counts = arange(n) * 5 % 11",
@@ -151,10 +166,9 @@ def nest_case(seed: int) -> Case:
     ]
     nests = [nest.product() if rng.random() < 0.15 else nest.loop(0) for _ in range(rng.randint(1, 2))]
     results = (
-        *(digest(name) for name in ("stores", *VECTORS, *MATRICES)),
+        *(Result(f"digest_{seed}({name})", F64) for name in ("store", *VECTORS, *MATRICES, "counts", "flags")),
         Result("total", F64),
         Result("tally", INT),
-        Result("sum((counts % 1009 * 2 + flags) * (arange(n) + 1))", INT),
     )
     inputs = (
         Input(SIZE_NAME, INT, ((rng.randint(0, 8),), (rng.randint(9, LARGEST_RUN_TIME_SIZE),), (16,))),
@@ -162,4 +176,4 @@ def nest_case(seed: int) -> Case:
     )
     entry = Entry(f"run_{seed}", inputs, block([node("\n".join(lines)), *nests]), results)
     errors = {"IndexError", "OverflowError", "ZeroDivisionError"} if nest.is_risky else {"IndexError"}
-    return Case(seed, block([], indent=""), (entry,), frozenset(errors))
+    return Case(seed, block([node(HELPERS.format(seed=seed, width=width))], indent=""), (entry,), frozenset(errors))

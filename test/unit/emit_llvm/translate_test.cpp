@@ -184,7 +184,7 @@ TEST_P(Translate, ReachesTablesArraysAndAddresses) {
 }
 
 TEST_P(Translate, CallsTheHostRuntime) {
-  auto* f = load<void()>(R"(table $format uint8 (37, 103, 0)
+  auto* f = load<void()>(R"(table $format uint8 (37, 46, 51, 103, 0)
   fn @scaly_print_float -> () external { (%format: *uint8, %mark: bool, %value: f64)
   }
   fn @f -> () entry {
