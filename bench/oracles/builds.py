@@ -49,7 +49,9 @@ class Build:
 
     @property
     def bytes(self) -> int:
-        return sum(map(os.path.getsize, self.objects))
+        """Of code and data, without the symbols and relocations that a linker uses up."""
+        totals = run("size", "size", "--totals", *self.objects).splitlines()[-1].split()
+        return int(totals[0]) + int(totals[1])
 
 
 def run(doing: str, *command: object) -> str:

@@ -18,6 +18,9 @@ constexpr int64_t most_copies = 8;
 constexpr size_t most_instructions = 1024;  // of all the copies
 constexpr int64_t least_inner_trips = 8;
 
+// Stores that the next copy will overwrite, by buffer and index.
+using Held = llvm::MapVector<std::pair<ValueId, ValueId>, ValueId>;
+
 // One iteration of the outer loop.
 class Copy : public transform::Rewriter {
  public:
@@ -30,12 +33,18 @@ class Copy : public transform::Rewriter {
   void resume() {
     for (auto [value, own] : own_) bind(value, own);
   }
-  void keep(ValueSpan values) {
-    for (ValueId value : values) own_.emplace_back(value, map(value));
-  }
-  void run(const Instruction& instruction) {
+  void keep(ValueId value, ValueId own) { bind(value, own_.emplace_back(value, own).second); }
+  void run(const Instruction& instruction, Held* held = nullptr) {
     enter(instruction);
-    copy(instruction);
+    bool is_access = held && (instruction.op == Op::Load || instruction.op == Op::Store);
+    auto place = is_access ? std::pair(map(instruction.operands[0]), map(instruction.operands[1])) : Held::key_type();
+    if (is_access && instruction.op == Op::Store)
+      (*held)[place] = map(instruction.operands[2]);
+    else if (is_access && held->contains(place))
+      bind(instruction.result(), (*held)[place]);
+    else
+      copy(instruction);
+    for (ValueId result : instruction.results) keep(result, map(result));
   }
 
  private:
@@ -128,26 +137,23 @@ class Jammer : public transform::Rewriter {
     }
     size_t count = inner.results.size();
     auto iterate = [&](ValueId index, ValueSpan carried) {
+      for (Copy& one : copies) {
+        if (index) one.keep(source[inner.regions[0]].parameters[0], index);
+        for (ValueId parameter : source.carried(inner)) one.keep(parameter, carried.consume_front());
+      }
+      // What the copies share is used up at once if there is more of that than of their own.
+      llvm::ArrayRef<InstructionId> body = source[inner.regions[0]].body;
+      size_t stride = !is_accumulation && count > copies.size() ? 1 : body.size();
+      Held held;
+      for (size_t first = 0; first < body.size(); first += stride)
+        for (Copy& one : copies) {
+          one.resume();
+          for (InstructionId id : body.slice(first, stride)) one.run(source[id], is_accumulation ? &held : nullptr);
+        }
       Values next;
       ValueId again = builder.boolean(false);
-      llvm::MapVector<std::pair<ValueId, ValueId>, ValueId> held;  // stores that the next copy will overwrite
       for (Copy& one : copies) {
         one.resume();
-        if (index) one.bind(source[inner.regions[0]].parameters[0], index);
-        one.bind(source.carried(inner), carried);
-        carried = carried.drop_front(count);
-        for (InstructionId id : source[inner.regions[0]].body) {
-          const Instruction& part = source[id];
-          bool is_access = is_accumulation && (part.op == Op::Load || part.op == Op::Store);
-          auto place = is_access ? std::pair(one.map(part.operands[0]), one.map(part.operands[1]))
-                                 : std::pair<ValueId, ValueId>();
-          if (is_access && part.op == Op::Store)
-            held[place] = one.map(part.operands[2]);
-          else if (is_access && held.contains(place))
-            one.bind(part.result(), held[place]);
-          else
-            one.run(part);
-        }
         next.append(one.map(source.yielded(inner)));
         if (!index) again = builder.either(again, one.map(source[inner.regions[0]].results[0]));
       }
@@ -159,10 +165,9 @@ class Jammer : public transform::Rewriter {
         inner.op == Op::Repeat
             ? builder.repeat(initial, [&](ValueSpan carried) { return iterate({}, carried); })
             : builder.loop(map(inner.operands[0]), map(inner.operands[1]), initial, iterate, inner.attribute);
-    for (auto [position, one] : llvm::enumerate(copies)) {
-      one.bind(inner.results, ValueSpan(results).slice(position * count, count));
-      one.keep(inner.results);
-    }
+    ValueSpan rest = results;
+    for (Copy& one : copies)
+      for (ValueId result : inner.results) one.keep(result, rest.consume_front());
   }
 
   Values jam_body(const Instruction& outer, const Instruction& inner, int64_t count, ValueId first, ValueSpan initial,
@@ -173,12 +178,8 @@ class Jammer : public transform::Rewriter {
     std::deque<Copy> copies;
     while (std::ssize(copies) < count) {
       Copy& one = copies.emplace_back(source, builder, *this);
-      one.bind(body.parameters[0], builder.add(first, (std::ssize(copies) - 1) * outer.attribute));
-      one.keep(body.parameters[0]);
-      for (InstructionId id : before) {
-        one.run(source[id]);
-        one.keep(source[id].results);
-      }
+      one.keep(body.parameters[0], builder.add(first, (std::ssize(copies) - 1) * outer.attribute));
+      for (InstructionId id : before) one.run(source[id]);
     }
     jam_inner(inner, copies, is_accumulation);
     Values carried(initial);
