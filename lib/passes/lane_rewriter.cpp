@@ -1,6 +1,7 @@
 #include "lane_rewriter.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include "scalyc/transform/transform.h"
@@ -98,9 +99,9 @@ Values LaneRewriter::rewrite_group(ValueId first, ValueId first_new, ValueSpan i
   const Region& body = source[shapes_.body()];
   ValueSpan parameters = ValueSpan(body.parameters).drop_front();
   Values carried(initial);
-  rewrite_region(shapes_.body(), llvm::to_vector(llvm::concat<ValueId>(Values{first}, carried)));
+  rewrite_region(shapes_.body(), run_ahead(first, carried));
   for (auto [value, parameter, next] : llvm::zip_equal(carried, parameters, body.results))
-    if (shapes_[parameter].kind == Kind::Varying) value = map(next);
+    if (shapes_.is_sum(parameter)) value = map(next);
   for (unsigned index = 0; index < lanes_ && shapes_.kind_of(parameters) == Kind::Serial; ++index) {
     ValueId is_new = builder.less_equal(first_new, builder.add(first, index));
     bind(parameters, carried);
@@ -109,6 +110,34 @@ Values LaneRewriter::rewrite_group(ValueId first, ValueId first_new, ValueSpan i
       if (shapes_[parameter].kind == Kind::Serial) value = builder.select(is_new, lane(next, index), value);
   }
   return carried;
+}
+
+// Takes the recurrences to the end of the group, and gives the body's arguments.
+Values LaneRewriter::run_ahead(ValueId first, Values& carried) {
+  const Region& body = source[shapes_.body()];
+  const Recurrences& ahead = shapes_.recurrences();
+  ValueSpan parameters = ValueSpan(body.parameters).drop_front();
+  Values arguments = carried;
+  llvm::MapVector<ValueId, Values> by_lane;
+  for (unsigned index = 0; index < lanes_ && !ahead.carried.empty(); ++index) {
+    bind(body.parameters[0], builder.add(first, index));
+    for (auto [parameter, value] : llvm::zip_equal(parameters, carried))
+      if (ahead.carried.contains(parameter)) bind(parameter, by_lane[parameter].emplace_back(value));
+    for (InstructionId id : body.body) {
+      if (!ahead.steps.contains(&source[id])) continue;
+      enter(source[id]);
+      copy(source[id]);
+      by_lane[source[id].result()].push_back(map(source[id].result()));
+    }
+    for (auto [parameter, value, next] : llvm::zip_equal(parameters, carried, body.results))
+      if (ahead.carried.contains(parameter)) value = map(next);
+  }
+  for (const auto& [value, scalars] : by_lane)
+    bind(value, shapes_[value].is_affine() ? scalars[0] : builder.pack(scalars));
+  for (auto [parameter, argument] : llvm::zip_equal(parameters, arguments))
+    if (ahead.carried.contains(parameter)) argument = map(parameter);
+  arguments.insert(arguments.begin(), first);
+  return arguments;
 }
 
 void LaneRewriter::carry(RegionId region, unsigned index, ValueId is_taken) {
@@ -171,6 +200,7 @@ Values LaneRewriter::for_merges(ValueSpan values, ValueSpan merges) {
 }
 
 void LaneRewriter::rewrite(const Instruction& instruction) {
+  if (shapes_.recurrences().steps.contains(&instruction)) return;
   Kind kind = shapes_.kind_of(instruction.results);
   if (std::max(kind, shapes_.kind_of(instruction.operands)) == Kind::Serial && instruction.op != Op::If) return;
   switch (instruction.op) {

@@ -46,6 +46,7 @@ class LaneRewriter : public transform::Rewriter {
   // As vectors or as scalars, whichever the merges that they flow into are.
   ir::Values for_merges(ir::ValueSpan values, ir::ValueSpan merges);
 
+  ir::Values run_ahead(ir::ValueId first, ir::Values& carried);
   void widen_arithmetic(const ir::Instruction& instruction);
   ir::ValueId test_overflow(const ir::Instruction& test);
   ir::ValueId lane_by_lane(const ir::Instruction& instruction);

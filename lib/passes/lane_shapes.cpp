@@ -25,8 +25,10 @@ LaneShapes::LaneShapes(const Module& module, const Function& function, const Ins
     : module_(module), function_(function), body_(loop ? loop->regions[0] : function.body) {
   for (ValueId parameter : function[body_].parameters) shapes_[parameter] = {loop ? Kind::Serial : Kind::Varying};
   if (loop) shapes_[function[body_].parameters[0]] = {Kind::Linear, 1};
+  if (loop) recurrences_ = Recurrences(function, *loop);
   for (size_t position = 0; loop && position < loop->results.size(); ++position)
-    if (is_free_sum(function, *loop, position)) shapes_[function.carried(*loop)[position]] = {Kind::Varying};
+    if (recurrences_.carried.contains(function.carried(*loop)[position]) || is_free_sum(function, *loop, position))
+      shapes_[function.carried(*loop)[position]] = {Kind::Varying};
   for (bool changed = true; changed;) {
     changed = false;
     function.walk(body_, [&](const Instruction& instruction) { changed |= propagate(instruction); });

@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 
+#include "recurrences.h"
 #include "scalyc/ir/module.h"
 
 namespace scalyc::passes {
@@ -33,6 +34,10 @@ class LaneShapes {
   // The first instruction that has no form that runs in lanes. It says nothing of dependences through memory.
   const ir::Instruction* obstacle() const { return obstacle_; }
   ir::RegionId body() const { return body_; }
+  const Recurrences& recurrences() const { return recurrences_; }
+  bool is_sum(ir::ValueId carried) const {
+    return (*this)[carried].kind == Shape::Kind::Varying && !recurrences_.carried.contains(carried);
+  }
   // Whether only some lanes may want the instruction, so that it must do no harm in the others.
   bool is_masked(const ir::Instruction& instruction) const { return masked_.contains(instruction.parent); }
   // Whether lanes may take different ways through a branch or a loop.
@@ -52,6 +57,7 @@ class LaneShapes {
   const ir::Module& module_;
   const ir::Function& function_;
   ir::RegionId body_;
+  Recurrences recurrences_;
   llvm::DenseMap<ir::ValueId, Shape> shapes_;
   llvm::DenseSet<ir::RegionId> masked_;
   const ir::Instruction* obstacle_ = nullptr;

@@ -54,8 +54,7 @@ class Widener : public transform::Rewriter {
         builder.subtract(high, builder.apply(Op::And, builder.subtract(high, low), builder.integer(lanes - 1)));
     Values initial = carried;
     for (auto [value, parameter] : llvm::zip_equal(initial, source.carried(loop)))
-      if (plan.shapes[parameter].kind == Shape::Kind::Varying)
-        value = builder.zero({builder.type(value).scalar, lanes});
+      if (plan.shapes.is_sum(parameter)) value = builder.zero({builder.type(value).scalar, lanes});
     auto group = [&](ValueId index, ValueSpan values) {
       return run_group(plan, lanes, index, builder.integer(INT64_MIN), values);
     };

@@ -28,6 +28,7 @@ double scalar_cost(const Function& function, const Instruction& instruction) {
 // In instructions, for one group.
 double cost_in_lanes(const Instruction& instruction, const WideningPlan& plan) {
   double lanes = plan.lanes;
+  if (plan.shapes.recurrences().steps.contains(&instruction)) return 1.5 * lanes;
   Kind kind = std::max(plan.shapes.kind_of(instruction.operands), plan.shapes.kind_of(instruction.results));
   if (instruction.op == Op::Check && kind == Kind::Varying) return 2;
   if (kind == Kind::Uniform || !instruction.regions.empty() || instruction.op == Op::Alloc) return 1;
@@ -102,9 +103,7 @@ unsigned WideningPlans::groups_for(const Instruction& loop, const WideningPlan& 
   if (!options_.lanes_count_doubles || plan.overlaps || trips_of(loop) < unknown_trips ||
       holds_loop(function_, loop.regions[0]) || size_of(function_, loop.regions[0]) > small_body)
     return 1;
-  auto is_float_sum = [&](ValueId sum) {
-    return plan.shapes[sum].kind == Kind::Varying && function_.type(sum).is_float();
-  };
+  auto is_float_sum = [&](ValueId sum) { return plan.shapes.is_sum(sum) && function_.type(sum).is_float(); };
   if (llvm::any_of(function_.carried(loop), is_float_sum)) return 4;
   const Instruction* owner = order_.owner(loop.parent);
   return owner && owner->is_loop() && loop.results.empty() && plan.lanes <= 4 ? 2 : 1;

@@ -116,6 +116,8 @@ class Nest:
             f"tally {self.pick('+=', '-=')} {self.integer()}",
             f"counts[{self.index()}] {self.pick('=', '+=')} {self.integer()}",
             f"counts[{i}] = {self.pick('min', 'max')}({self.integer()}, counts[{i} - 1] + {self.pick('1', '-2')})",
+            f"state = (state * 48271 + {self.pick('0', i)}) % 65537\nx[{i}] = sin(state * y[{i}])",
+            f"phase = {self.pick('0.9', 'z[0]')} * phase + 0.01\ntotal += exp(phase * x[{i}])",
             f"flags[{self.index()}] = {self.condition()}",
             f"if {i} + {SLACK + 1} < len(x): y[{i}] = x[{i} + {SLACK + 1}]",
         )
@@ -163,11 +165,12 @@ def nest_case(seed: int) -> Case:
         "let flags = arange(n) % 3 != 1",
         "var total = f64(0.0)",
         "var tally = 0",
+        "var state, phase = 1 + shift, 0.5",
     ]
     nests = [nest.product() if rng.random() < 0.15 else nest.loop(0) for _ in range(rng.randint(1, 2))]
     results = (
         *(Result(f"digest_{seed}({name})", F64) for name in ("store", *VECTORS, *MATRICES, "counts", "flags")),
-        Result("total", F64),
+        Result("total + phase + state", F64),
         Result("tally", INT),
     )
     inputs = (
