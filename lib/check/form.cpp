@@ -122,6 +122,7 @@ Form form_of(const Frame& frame, const Value& value) {
             .strides = extents_of(frame, tensor->strides)};
   if (const auto* group = value.as<Group>()) {
     Form form{.kind = Kind::Group, .group = group->kind, .labels = group->labels};
+    form.items.reserve(group->items.size());
     for (const Value& item : group->items) form.items.push_back(form_of(frame, item));
     return form;
   }
@@ -157,6 +158,7 @@ Value instantiate(Frame& frame, const Form& form, llvm::function_ref<ValueId(ir:
     case Kind::Group: break;
   }
   Group group{.kind = form.group, .labels = form.labels};
+  group.items.reserve(form.items.size());  // growing would copy each item, however deep
   for (const Form& item : form.items) group.items.push_back(instantiate(frame, item, next_leaf));
   return group;
 }

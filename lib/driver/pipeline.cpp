@@ -42,8 +42,9 @@ constexpr auto lowering = std::to_array<Step>({
     {"plan-memory", passes::plan_memory},
     {"guard-recursion", passes::guard_recursion},
     {"inline-recursion", passes::inline_recursion},  // once each call counts toward the limit
-    {"lower-checks", passes::lower_checks},          // after all that adds checks
-    {"start-threads", passes::start_threads},        // once tasks have all their parameters
+    {"split", passes::split_functions},
+    {"lower-checks", passes::lower_checks},    // after all that adds checks
+    {"start-threads", passes::start_threads},  // once tasks have all their parameters
     {"add-entries", passes::add_entries},
 });
 

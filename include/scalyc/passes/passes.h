@@ -79,6 +79,9 @@ void guard_recursion(ir::Module& module, const Options& options);
 // Inlines a small recursive function into itself a few times.
 void inline_recursion(ir::Module& module, const Options& options);
 
+// Cuts very long functions into pieces, which compile in linear time.
+void split_functions(ir::Module& module, const Options& options);
+
 // Makes each function that can fail return a status. A program also reports the error and its call chain.
 void lower_checks(ir::Module& module, const Options& options);
 
