@@ -54,8 +54,9 @@ class FunctionSplitter : public transform::Rewriter {
       for (InstructionId id : piece.instructions)
         for (ValueId result : source[id].results)
           if (last_uses.lookup(result) >= end) piece.results.push_back(result);
-      if (std::exchange(held, 0) >= piece_weight / 4 && live <= most_live_values)
+      if (held >= piece_weight / 4 && held <= heaviest_region && live <= most_live_values)
         pieces_[&source[body[first]]] = std::move(piece);
+      held = 0;
     };
     for (auto [position, id] : llvm::enumerate(body)) {
       // An array lasts only as long as the function that makes it.
