@@ -1,5 +1,6 @@
 #include "builtins.h"
 
+#include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -25,9 +26,9 @@ constexpr auto constants = std::to_array<std::pair<std::string_view, double>>({
 constexpr auto absent =
     std::to_array<std::string_view>({"solver", "native_threads", "native_info", "gpu_info", "to_gpu", "to_host"});
 
-std::array<llvm::ArrayRef<Builtin>, 7> tables() {
-  return {number_builtins(),  bit_builtins(),        constructor_builtins(), tensor_builtins(),
-          program_builtins(), derivative_builtins(), sparse_builtins()};
+auto tables() {
+  return std::array{number_builtins(),  bit_builtins(),        constructor_builtins(), tensor_builtins(),
+                    program_builtins(), derivative_builtins(), sparse_builtins(),      library_builtins()};
 }
 
 void label_arguments(Diagnostic& diagnostic, const BuiltinCall& call) {
@@ -94,6 +95,16 @@ Value call_builtin(Frame& frame, const Builtin& builtin, std::vector<Argument> a
       label_arguments(mistake.diagnostic, call);
     throw;
   }
+}
+
+size_t read_option(Frame& frame, const std::optional<Operand>& given, std::string_view role,
+                   llvm::ArrayRef<std::string_view> words) {
+  if (!given) return 0;
+  const auto* found = llvm::find(words, expect_string(frame, *given, role));
+  if (found == words.end())
+    throw ModelError(
+        error(ErrorKind::Type, given->span, fmt::format("{} must be one of \"{}\"", role, fmt::join(words, "\", \""))));
+  return found - words.begin();
 }
 
 Value map_arguments(Frame& frame, const BuiltinCall& call, const ElementFunction& function) {

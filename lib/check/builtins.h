@@ -39,10 +39,14 @@ llvm::ArrayRef<Builtin> tensor_builtins();
 llvm::ArrayRef<Builtin> program_builtins();
 llvm::ArrayRef<Builtin> derivative_builtins();
 llvm::ArrayRef<Builtin> sparse_builtins();
+llvm::ArrayRef<Builtin> library_builtins();
 
 // Applies a function of numbers to the call's arguments, element by element.
 Value map_arguments(Frame& frame, const BuiltinCall& call,
                     const std::function<Number(const llvm::SmallVector<Number, 3>&)>& function);
+// The position among `words` of the text that is given, or else 0.
+size_t read_option(Frame& frame, const std::optional<Operand>& given, std::string_view role,
+                   llvm::ArrayRef<std::string_view> words);
 // `a.shape`, `q.value` and the like.
 Value property(Frame& frame, const Operand& base, std::string_view name);
 // A tuple of sizes, or separate ones.

@@ -13,7 +13,7 @@ Value bitwise(Frame& frame, const BuiltinCall& call) {
     if (x.size() == 1) x.push_back(int_number(frame.integer(-1)));
     promote(frame, x);
     ir::Builder& builder = frame.builder;
-    if (op >= Op::ShiftLeft && !frame.mode.is_maths)
+    if (op >= Op::ShiftLeft && !frame.mode.is_trusted)
       frame.require(
           builder.both(builder.less_equal(frame.integer(0), x[1].id), builder.less(x[1].id, frame.integer(64))),
           ErrorKind::Value, "a shift's count must be from 0 to 63");

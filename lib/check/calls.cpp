@@ -159,7 +159,8 @@ Value call_closure(Frame& frame, const Closure& closure, std::vector<Argument> a
   auto rule = closure.scope->rules.find(&function);
   bool has_rule = rule != closure.scope->rules.end();
   bool is_standard = checker.sources[function.name.span.file].is_standard;
-  if (has_rule && is_standard) {
+  bool is_primitive = has_rule && is_standard && mode_of(frame, function).is_maths;
+  if (is_primitive) {
     Numbers numbers;
     for (const Value& value : values) numbers.push_back(*value.as<Number>());
     promote(frame, numbers, true);
@@ -173,9 +174,9 @@ Value call_closure(Frame& frame, const Closure& closure, std::vector<Argument> a
     checker.pending_rules[call.callee->function] = {rule->second, call.callee, call.forms, function.parameters.size(),
                                                     frame.mode};
   callee.is_cold = is_cold;
-  callee.is_primitive = has_rule && is_standard;
+  callee.is_primitive = is_primitive;
   if (callee.is_primitive) return instantiate(frame, call.result, call_primitive(frame, call));
-  if (!is_standard || is_cold || callee.is_recursive) return emit_call(frame, call);
+  if (!is_standard || has_rule || is_cold || callee.is_recursive) return emit_call(frame, call);
   // Its run-time errors then point at the user's call.
   note_writes(frame, call);
   return instantiate(frame, call.result,

@@ -30,7 +30,7 @@ void validate(Frame& frame, const syntax::Decorator& decorator) {
   if (name == "gpu") frame.unsupported("a @gpu function");
   if (name == "native")
     native_mode(frame, decorator);
-  else if (name != "derivative" && !(name == "cold" && frame.is_standard))
+  else if (name != "derivative" && !((name == "cold" || name == "unchecked") && frame.is_standard))
     throw ModelError(frame.error(ErrorKind::Name, "unknown decorator '@{}'", name)
                          .hint(did_you_mean(name, {"native", "gpu", "derivative"})));
 }
@@ -46,10 +46,12 @@ Mode mode_of(Frame& frame, const syntax::Function& function) {
   const SourceFile& file = frame.checker.sources[function.name.span.file];
   // Its accuracy survives contraction, but nothing else that "fast" allows.
   if (file.is_standard && file.path.starts_with("std/math/"))
-    return {.contract = frame.mode.contract, .is_maths = true};
+    return {.contract = frame.mode.contract, .is_maths = true, .is_trusted = true};
   for (const syntax::Decorator& decorator : function.decorators)
     if (decorator.name.text == "native") return native_mode(frame, decorator);
-  return frame.mode;
+  Mode mode = frame.mode;
+  mode.is_trusted = has_decorator(function, "unchecked");
+  return mode;
 }
 
 void declare_function(Frame& frame, const syntax::Function& function) {

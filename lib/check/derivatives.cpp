@@ -72,16 +72,6 @@ Choice read_choice(Frame& frame, const Operand& operand, std::string_view role) 
   return expect_constant_int(frame, operand, role);
 }
 
-size_t read_option(Frame& frame, const std::optional<Operand>& given, std::string_view role,
-                   llvm::ArrayRef<std::string_view> words) {
-  if (!given) return 0;
-  const auto* found = llvm::find(words, expect_string(frame, *given, role));
-  if (found == words.end())
-    throw ModelError(
-        error(ErrorKind::Type, given->span, fmt::format("{} must be one of \"{}\"", role, fmt::join(words, "\", \""))));
-  return found - words.begin();
-}
-
 void read_variables(Frame& frame, const std::optional<Operand>& given, Derivative& derivative) {
   Operand wrt = given.value_or(Operand{int_number(frame.integer(0)), frame.span});
   const Group* several = wrt.value.as_group(Group::Kind::Tuple);

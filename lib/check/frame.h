@@ -19,10 +19,11 @@ struct VariableUses;
 struct Mode {
   bool contract = false;
   bool fast = false;
-  bool is_maths = false;  // Ints wrap and indices are trusted
+  bool is_maths = false;
   bool is_strict = false;
+  bool is_trusted = false;  // Ints wrap, indices are inside and not negative, and assignments do not overlap
 
-  bool is_checked() const { return !fast && !is_maths; }
+  bool is_checked() const { return !fast && !is_trusted; }
 };
 
 // Stops a statement that depends on a mistake which has been reported already.

@@ -11,6 +11,7 @@ namespace {
 constexpr int64_t small_count = 64;
 
 ValueId from_end_if_negative(Frame& frame, ValueId index, ValueId size) {
+  if (frame.mode.is_trusted) return index;
   ir::Builder& builder = frame.builder;
   return builder.select(builder.less(index, frame.integer(0)), builder.add(index, size), index);
 }
@@ -24,7 +25,8 @@ void require_inside(Frame& frame, ValueId condition, std::string_view what, Valu
 }
 
 ValueId checked_index(Frame& frame, ValueId given, ValueId size) {
-  if (frame.mode.is_maths) return given;
+  if (frame.mode.is_trusted) return given;
+
   ir::Builder& builder = frame.builder;
   ValueId index = from_end_if_negative(frame, given, size);
   require_inside(frame, builder.both(builder.less_equal(frame.integer(0), index), builder.less(index, size)),
@@ -122,6 +124,7 @@ std::pair<ValueId, ValueId> footprint(Frame& frame, const Tensor& view) {
 ValueId may_overlap(Frame& frame, const Tensor& target, const Tensor& source) {
   ir::Builder& builder = frame.builder;
   ValueId overlaps = builder.boolean(false);
+  if (frame.mode.is_trusted) return overlaps;
   for (const auto& [read, is_aligned] :
        source.formula ? source.formula->reads : std::vector{Formula::Read{source, true}}) {
     bool is_target = is_aligned && read.buffer == target.buffer && read.strides == target.strides;

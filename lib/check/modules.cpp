@@ -54,12 +54,13 @@ Scope* load_standard(Frame& frame, const std::string& path) {
   return load_module(frame, path, [&] { return parse_file(frame.checker, path, std::string(*text), true); });
 }
 
-std::vector<std::string_view> standard_modules() { return {"linalg", "physics.constants"}; }
+std::vector<std::string_view> standard_modules() {
+  return {"linalg", "geometry", "interp", "roots", "random", "physics.constants"};
+}
 
 Scope* use_standard(Frame& frame, std::string name) {
   const std::vector<std::string_view> modules = standard_modules();
-  if (name == "geometry" || name == "interp" || name == "roots" || name == "random")
-    frame.unsupported(fmt::format("the module {}", name));
+
   if (!llvm::is_contained(modules, name))
     throw ModelError(
         frame.error(ErrorKind::Import, "there is no standard module '{}'", name).hint(did_you_mean(name, modules)));

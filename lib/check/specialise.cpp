@@ -159,8 +159,11 @@ Specialisation& specialise(Frame& caller, const Routine& routine, llvm::ArrayRef
 void repeat_diagnostics(Frame& frame, const Routine& routine, const Specialisation& callee) {
   constexpr size_t most_notes = 4;
   const Sources& sources = frame.checker.sources;
+  bool has_standard_error = false;
   for (Diagnostic diagnostic : callee.diagnostics) {
     if (sources[diagnostic.span.file].is_standard && !frame.is_standard) {
+      // A wrong argument upsets many lines of a standard function, and the first says enough.
+      if (diagnostic.severity == Severity::Error && std::exchange(has_standard_error, true)) continue;
       diagnostic.span = frame.span;
       diagnostic.labels.clear();
       diagnostic.notes.clear();
@@ -215,7 +218,8 @@ PreparedCall prepare_call(Frame& frame, const Routine& routine, llvm::ArrayRef<V
 
   Values leaves;
   for (auto [argument, form] : llvm::zip_equal(arguments, forms)) leaves.append(leaves_of(frame, argument, form));
-  for (Binding* binding : callee.lessons.captures) leaves.append(captured_leaves(frame, *binding));
+  if (routine.passes_captures)
+    for (Binding* binding : callee.lessons.captures) leaves.append(captured_leaves(frame, *binding));
   return {&callee, std::move(forms), std::move(leaves), fresh_result(frame, callee)};
 }
 

@@ -16,6 +16,7 @@ struct Routine {
   bool keeps_constants = true;       // whether constant arguments are constants inside it
   llvm::ArrayRef<size_t> variables;  // the arguments whose floats are never constants inside it
   bool is_differentiated = false;    // then no float of its result is a constant, and each tensor of it is fresh
+  bool passes_captures = true;       // else the caller adds their leaves to the prepared call
   llvm::function_ref<Value(Frame&, std::vector<Value>)> body;
 };
 
