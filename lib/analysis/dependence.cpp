@@ -63,22 +63,27 @@ std::vector<Access> Dependences::accesses(llvm::ArrayRef<InstructionId> instruct
   return found;
 }
 
-void Dependences::separate_by(ValueId index, llvm::ArrayRef<Access> accesses) {
+void Dependences::separate_by(ValueId index, std::vector<Access> accesses) {
+  for (Access& access : accesses) access.counter = index;
+  separate_beyond(index == function_[loop_.regions[0]].parameters[0] ? loop_.attribute - 1 : 0, accesses);
+}
+
+void Dependences::separate_beyond(int64_t reach, llvm::ArrayRef<Access> accesses) {
   for (auto [position, a] : llvm::enumerate(accesses))
-    for (const Access& b : accesses.drop_front(position)) separate_pair(a, b, index);
+    for (const Access& b : accesses.drop_front(position)) separate_pair(a, b, reach);
 }
 
 void Dependences::separate(llvm::ArrayRef<Access> first, llvm::ArrayRef<Access> second) {
   for (const Access& a : first)
-    for (const Access& b : second) separate_pair(a, b, {});
+    for (const Access& b : second) separate_pair(a, b, 0);
 }
 
-void Dependences::separate_pair(const Access& a, const Access& b, ValueId index) {
+void Dependences::separate_pair(const Access& a, const Access& b, int64_t reach) {
   if (!independence.is_possible || (!a.is_write && !b.is_write) || !aliases_.may_alias(a.buffer, b.buffer)) return;
   independence.is_possible = a.index && b.index && !bounds_.varies(a.buffer) && !bounds_.varies(b.buffer);
   if (!independence.is_possible) return;
   Separation separation;
-  if (index && a.buffer == b.buffer) separation.by_stride = apart_by_stride(a, b, index);
+  if (a.counter && b.counter && a.buffer == b.buffer) separation.by_stride = apart_by_stride(a, b, reach);
   if (separation.by_stride.is_certain()) return;
   Premises premises;
   separation.footprints = {footprint(a, premises), footprint(b, premises)};
@@ -89,17 +94,16 @@ void Dependences::separate_pair(const Access& a, const Access& b, ValueId index)
   independence.parts.push_back(std::move(separation));
 }
 
-// Both move by one stride, and stay within a stride of each other.
-Premises Dependences::apart_by_stride(const Access& a, const Access& b, ValueId index) {
-  Polynomial stride = a.index->coefficient(index);
-  if (bounds_.varies(stride) || stride != b.index->coefficient(index)) return Premises::never();
-  Polynomial step = stride * (stride.range(function_).high <= 0 ? -1 : 1);
-  if (index == function_[loop_.regions[0]].parameters[0]) step = step * loop_.attribute;
-  Polynomial moved = stride * Polynomial(index);
+// Both move by one stride, and stay within `reach + 1` strides of each other.
+Premises Dependences::apart_by_stride(const Access& a, const Access& b, int64_t reach) {
+  Polynomial stride = a.index->coefficient(a.counter);
+  if (bounds_.varies(stride) || stride != b.index->coefficient(b.counter)) return Premises::never();
+  Polynomial step = stride * (stride.range(function_).high <= 0 ? -1 : 1) * (reach + 1);
+  auto rest = [&](const Access* access) { return *access->index - stride * Polynomial(access->counter); };
   Premises premises;
   for (auto [first, second] : {std::pair(&a, &b), std::pair(&b, &a)})
-    for (const Polynomial& high : bounds_.upper(*first->index - moved + first->spread, premises))
-      for (const Polynomial& low : bounds_.lower(*second->index - moved, premises))
+    for (const Polynomial& high : bounds_.upper(rest(first) + first->spread, premises))
+      for (const Polynomial& low : bounds_.lower(rest(second), premises))
         premises.add(function_, step - 1 - (high - low));
   // A fixed stride would hold a run-time length only in the shortest loops.
   return step.constant() && !premises.is_certain() ? Premises::never() : premises;

@@ -171,7 +171,7 @@ LoopBounds::Cases LoopBounds::cases_of_select(const Instruction& select) const {
   Cases cases{{a, a}, {b, b}};
   // The condition may bound an arm, as it does in a minimum.
   if (std::optional<Polynomial> slack = slack_of(select.operands[0]))
-    for (auto [arm, fact] : {std::pair(&cases[0], *slack), {&cases[1], -1 - *slack}}) {
+    for (const auto& [arm, fact] : {std::pair(&cases.front(), *slack), {&cases.back(), -1 - *slack}}) {
       if (!varies(fact)) continue;
       if (!varies(*arm->low - fact)) arm->low = *arm->low - fact;
       if (!varies(*arm->high + fact)) arm->high = *arm->high + fact;

@@ -33,6 +33,7 @@ constexpr auto optimisation = std::to_array<Step>({
 });
 
 constexpr auto lowering = std::to_array<Step>({
+    {"skew", passes::skew_sweeps},
     {"tile", passes::tile_products},
     {"widen", passes::widen_loops},
     {"carry-stores", passes::carry_stores},

@@ -37,6 +37,11 @@ bool holds_loop(const Function& function, RegionId region) {
   return llvm::any_of(function[region].body, [&](InstructionId id) { return function[id].is_loop(); });
 }
 
+bool has_loop_nest(const Function& function) {
+  return any_instruction(
+      function, [&](const Instruction& loop) { return loop.op == Op::For && holds_loop(function, loop.regions[0]); });
+}
+
 bool is_cold(const analysis::Order& order, const Instruction& instruction) {
   const Instruction* owner = order.owner(instruction.parent);
   return owner && ((owner->flags.unlikely && instruction.parent == owner->regions[0]) || is_cold(order, *owner));

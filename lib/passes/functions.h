@@ -24,6 +24,7 @@ inline size_t size_of(const ir::Function& function) { return size_of(function, f
 bool any_instruction(const ir::Function& function, llvm::function_ref<bool(const ir::Instruction&)> test);
 
 bool holds_loop(const ir::Function& function, ir::RegionId region);
+bool has_loop_nest(const ir::Function& function);
 // Whether it stands in a region that seldom runs.
 bool is_cold(const analysis::Order& order, const ir::Instruction& instruction);
 // If remarks are wanted. One in the standard library goes to the call that led there.

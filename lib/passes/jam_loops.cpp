@@ -255,10 +255,7 @@ void jam_loops(Module& module, const Options& options) {
   if (options.effort != Effort::Speed) return;
   analysis::Summaries summaries(module);
   for (FunctionId id : bodies(module))
-    if (any_instruction(module[id], [&](const Instruction& loop) {
-          return loop.op == Op::For && holds_loop(module[id], loop.regions[0]);
-        }))
-      transform::rebuild<Jammer>(module, module[id], options, summaries);
+    if (has_loop_nest(module[id])) transform::rebuild<Jammer>(module, module[id], options, summaries);
 }
 
 }  // namespace scalyc::passes

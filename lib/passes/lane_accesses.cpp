@@ -88,6 +88,17 @@ std::optional<int64_t> LaneAccesses::column_stride(const Instruction& load) cons
              : std::nullopt;
 }
 
+std::optional<std::pair<ValueId, analysis::Polynomial>> LaneAccesses::steady_store() const {
+  analysis::LoopBounds bounds(function_, order_, loop_);
+  for (const Access& access : accesses_) {
+    if (!access.is_store() || access.instruction->parent != loop_.regions[0] || bounds.varies(access.buffer()))
+      continue;
+    analysis::Polynomial start = bounds.expand(access.instruction->operands[1]) - analysis::Polynomial(index());
+    if (!bounds.varies(start)) return std::pair(access.buffer(), start);
+  }
+  return std::nullopt;
+}
+
 void LaneAccesses::form_blocks(unsigned lanes) {
   // A block of loads happens at its first member, and a block of stores at its last. Neither may pass a check, nor
   // an access that might be to the same element.

@@ -27,6 +27,9 @@ class LaneAccesses {
   std::optional<int64_t> column_stride(const ir::Instruction& load) const;
   ir::ValueId index() const { return function_[loop_.regions[0]].parameters[0]; }
 
+  // A store to consecutive elements that every iteration makes, with its index less the loop's.
+  std::optional<std::pair<ir::ValueId, analysis::Polynomial>> steady_store() const;
+
   void form_blocks(unsigned lanes);
   // The access's block and its place in it, or null.
   std::pair<const Block*, size_t> block_of(const ir::Instruction& access) const { return places_.lookup(&access); }

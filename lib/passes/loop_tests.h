@@ -14,6 +14,11 @@ class LoopTests {
 
   ir::ValueId holds(const analysis::Premises& premises);
   ir::ValueId holds(const analysis::Independence& independence);
+  // It may wrap.
+  ir::ValueId evaluate(const analysis::Polynomial& polynomial) {
+    ir::ValueId is_exact = builder_.boolean(false);
+    return evaluate(polynomial, is_exact);
+  }
 
  private:
   // Each of these clears `is_exact` if it overflows.

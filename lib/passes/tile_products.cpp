@@ -169,10 +169,7 @@ void tile_products(Module& module, const Options& options) {
   if (options.effort != Effort::Speed || options.lanes < 2 || options.frame_budget < panel_bytes) return;
   analysis::Summaries summaries(module);
   for (FunctionId id : bodies(module))
-    if (any_instruction(module[id], [&](const Instruction& loop) {
-          return loop.op == Op::For && holds_loop(module[id], loop.regions[0]);
-        }))
-      transform::rebuild<ProductTiler>(module, module[id], options, summaries);
+    if (has_loop_nest(module[id])) transform::rebuild<ProductTiler>(module, module[id], options, summaries);
 }
 
 }  // namespace scalyc::passes

@@ -65,6 +65,27 @@ class Widener : public transform::Rewriter {
     return end;
   }
 
+  ValueId run_singly(const Instruction& loop, ValueId low, ValueId high, Values& carried) {
+    auto single = [&](ValueId index, ValueSpan values) {
+      return rewrite_region(loop.regions[0], llvm::to_vector(llvm::concat<const ValueId>(ValueSpan(index), values)));
+    };
+    enter(loop);
+    carried = builder.loop(low, high, carried, single, 1, {.unlikely = true});
+    return high;
+  }
+
+  ValueId first_aligned(const WideningPlan& plan, LoopTests& tests, ValueId low, ValueId high) {
+    constexpr int64_t least_groups = 8;
+    auto [buffer, start] = *plan.accesses.steady_store();
+    ValueId bytes = builder.emit(Op::Padding, Scalar::I64, {map(buffer)});
+    ValueId aligned =
+        builder.apply(Op::ShiftRight, bytes, builder.integer(llvm::Log2_64(size_in_bytes(source.type(buffer).scalar))));
+    ValueId ahead = builder.both(builder.subtract(aligned, builder.add(tests.evaluate(start), low)),
+                                 builder.integer(plan.lanes - 1));
+    ValueId is_long = builder.less(builder.integer(least_groups * plan.lanes), builder.subtract(high, low));
+    return builder.add(low, builder.select(is_long, ahead, builder.integer(0)));
+  }
+
   // The plain loop that takes the last few iterations takes them all if they may depend on each other.
   void widen(const Instruction& loop, const WideningPlan& plan) {
     if (plan.overlaps && *source.trip_count(loop) % plan.lanes != 0) {
@@ -73,15 +94,14 @@ class Widener : public transform::Rewriter {
     }
     ValueId low = map(loop.operands[0]);
     ValueId high = builder.max(map(loop.operands[1]), low);
-    ValueId is_safe = LoopTests(builder, [&](ValueId value) { return map(value); }).holds(plan.independence);
-    ValueId limit = builder.select(is_safe, high, low);
+    LoopTests tests(builder, [&](ValueId value) { return map(value); });
+    ValueId limit = builder.select(tests.holds(plan.independence), high, low);
     Values carried = map(loop.initial());
+    if (plan.is_aligned) low = run_singly(loop, low, first_aligned(plan, tests, low, limit), carried);
     if (plan.groups > 1) low = run_groups(loop, plan, plan.lanes * plan.groups, low, limit, carried);
     low = run_groups(loop, plan, plan.lanes, low, limit, carried);
-    auto single = [&](ValueId index, ValueSpan values) {
-      return rewrite_region(loop.regions[0], llvm::to_vector(llvm::concat<const ValueId>(ValueSpan(index), values)));
-    };
-    bind(loop.results, builder.loop(low, high, carried, single, 1, {.unlikely = true}));
+    run_singly(loop, low, high, carried);
+    bind(loop.results, carried);
   }
 
   void rewrite(const Instruction& instruction) override {

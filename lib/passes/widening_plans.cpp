@@ -96,17 +96,24 @@ unsigned WideningPlans::lanes_for(const Instruction& loop, const LaneShapes& sha
   return std::min(lanes, std::bit_floor(static_cast<unsigned>(std::clamp(trips_of(loop), 1.0, unknown_trips))));
 }
 
+bool WideningPlans::is_small_and_long(const Instruction& loop) const {
+  constexpr size_t small_body = 28;
+  return trips_of(loop) >= unknown_trips && !holds_loop(function_, loop.regions[0]) &&
+         size_of(function_, loop.regions[0]) <= small_body;
+}
+
+bool WideningPlans::is_nested(const Instruction& loop) const {
+  const Instruction* owner = order_.owner(loop.parent);
+  return owner && (owner->is_loop() || is_nested(*owner));
+}
+
 // One sum would wait for itself, and a few instructions would spend much of their time on the loop.
 unsigned WideningPlans::groups_for(const Instruction& loop, const WideningPlan& plan) const {
-  constexpr size_t small_body = 20;
   // C compilers take apart a vector that is wider than a register.
-  if (!options_.lanes_count_doubles || plan.overlaps || trips_of(loop) < unknown_trips ||
-      holds_loop(function_, loop.regions[0]) || size_of(function_, loop.regions[0]) > small_body)
-    return 1;
+  if (!options_.lanes_count_doubles || plan.overlaps || !is_small_and_long(loop)) return 1;
   auto is_float_sum = [&](ValueId sum) { return plan.shapes.is_sum(sum) && function_.type(sum).is_float(); };
   if (llvm::any_of(function_.carried(loop), is_float_sum)) return 4;
-  const Instruction* owner = order_.owner(loop.parent);
-  return owner && owner->is_loop() && loop.results.empty() && plan.lanes <= 4 ? 2 : 1;
+  return is_nested(loop) && loop.results.empty() && plan.lanes <= 4 ? 2 : 1;
 }
 
 double WideningPlans::widened_cost(RegionId region, const WideningPlan& plan) const {
@@ -155,6 +162,7 @@ double WideningPlans::choose(const Instruction& loop) {
       function_.trip_count(loop) && plan->accesses.are_repeatable() && plan->independence.is_certain() &&
       llvm::all_of(function_.carried(loop), [&](ValueId value) { return plan->shapes[value].kind == Kind::Serial; });
   plan->groups = groups_for(loop, *plan);
+  plan->is_aligned = !plan->overlaps && is_small_and_long(loop) && is_nested(loop) && plan->accesses.steady_store();
   double group = widened_cost(loop.regions[0], *plan);
   if (llvm::any_of(function_.carried(loop),
                    [&](ValueId value) { return is_float(value) && plan->shapes[value].kind == Kind::Serial; }))

@@ -14,7 +14,8 @@ struct WideningPlan {
   LaneShapes shapes;
   LaneAccesses accesses;
   unsigned lanes = 1;
-  unsigned groups = 1;  // that run as one longer vector
+  bool is_aligned = false;  // single iterations go first, until a store stays within cache lines
+  unsigned groups = 1;      // that run as one longer vector
   analysis::Independence independence;
   bool overlaps = false;  // the last group ends with the loop, and so repeats some iterations
 };
@@ -32,6 +33,8 @@ class WideningPlans {
   double choose(const ir::Instruction& loop);
   std::string_view refusal(const ir::Instruction& loop, WideningPlan& plan) const;
   unsigned lanes_for(const ir::Instruction& loop, const LaneShapes& shapes) const;
+  bool is_small_and_long(const ir::Instruction& loop) const;
+  bool is_nested(const ir::Instruction& loop) const;
   unsigned groups_for(const ir::Instruction& loop, const WideningPlan& plan) const;
   double trips_of(const ir::Instruction& loop) const;
   double widened_cost(ir::RegionId region, const WideningPlan& plan) const;

@@ -115,9 +115,24 @@ void Rewriter::copy_branch(const Instruction& branch) {
 void Rewriter::copy_loop(const Instruction& loop) {
   ValueSpan carried = source.carried(loop);
   Values outside = map(loop.initial());
+  // Such as the sizes of two tensors that swap places.
+  auto is_steady = [&](size_t position) {
+    constexpr int longest_cycle = 4;
+    size_t from = position;
+    for (int step = 0; step < longest_cycle; ++step) {
+      const Value& next = source[source.yielded(loop)[from]];
+      size_t first = source[loop.regions[0]].parameters.size() - carried.size();
+      if (next.kind != Value::Kind::Parameter || next.region() != loop.regions[0] || next.position < first)
+        return false;
+      from = next.position - first;
+      if (from == position) return true;
+      if (outside[from] != outside[position]) return false;
+    }
+    return false;
+  };
   llvm::SmallVector<size_t> kept;
   for (auto [position, value] : llvm::enumerate(carried))
-    if (value != source.yielded(loop)[position] && keeps(value)) kept.push_back(position);
+    if (keeps(value) && !is_steady(position)) kept.push_back(position);
   auto with_kept = [&](ValueSpan values) {
     Values all = outside;
     for (auto [position, value] : llvm::zip_first(kept, values)) all[position] = value;

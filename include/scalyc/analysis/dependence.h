@@ -13,6 +13,7 @@ struct Access {
   std::optional<Polynomial> index;  // none for a call, which may touch any element
   int64_t spread = 0;
   bool is_write = false;
+  ir::ValueId counter;  // the index by which it is to be kept apart from others
 };
 
 // The run of a buffer that an access stays within, over a whole loop.
@@ -51,7 +52,9 @@ class Dependences {
   // What the instructions touch, and all within them, other than buffers that an iteration makes for itself.
   std::vector<Access> accesses(llvm::ArrayRef<ir::InstructionId> instructions);
   // Asks that no element be written for one value of `index` and touched for another.
-  void separate_by(ir::ValueId index, llvm::ArrayRef<Access> accesses);
+  void separate_by(ir::ValueId index, std::vector<Access> accesses);
+  // Likewise, for values of the accesses' own counters that are more than `reach` apart.
+  void separate_beyond(int64_t reach, llvm::ArrayRef<Access> accesses);
   // Asks that neither group write what the other touches.
   void separate(llvm::ArrayRef<Access> first, llvm::ArrayRef<Access> second);
 
@@ -59,8 +62,8 @@ class Dependences {
 
  private:
   bool is_private(ir::ValueId buffer) const;
-  void separate_pair(const Access& a, const Access& b, ir::ValueId index);
-  Premises apart_by_stride(const Access& a, const Access& b, ir::ValueId index);
+  void separate_pair(const Access& a, const Access& b, int64_t reach);
+  Premises apart_by_stride(const Access& a, const Access& b, int64_t reach);
   Footprint footprint(const Access& access, Premises& premises);
 
   const ir::Module& module_;

@@ -44,6 +44,9 @@ void expand_maths(ir::Module& module, const Options& options);
 // Moves out of loops what they do not change. A load stays if the loop may not run, or a check may guard it.
 void hoist_invariants(ir::Module& module, const Options& options);
 
+// Lets several sweeps of a stencil go through its tensors together, each a little behind the last.
+void skew_sweeps(ir::Module& module, const Options& options);
+
 // Arranges large matrix products, and nests like them, for the cache and the registers. Each sum keeps its order.
 void tile_products(ir::Module& module, const Options& options);
 
