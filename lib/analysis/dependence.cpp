@@ -85,10 +85,8 @@ void Dependences::separate_pair(const Access& a, const Access& b, int64_t reach)
   Separation separation;
   if (a.counter && b.counter && a.buffer == b.buffer) separation.by_stride = apart_by_stride(a, b, reach);
   if (separation.by_stride.is_certain()) return;
-  Premises premises;
-  separation.footprints = {footprint(a, premises), footprint(b, premises)};
   // Accesses that differ by a constant share elements in all but the shortest loops.
-  if (a.buffer != b.buffer || !(*a.index - *b.index).constant()) separation.by_footprint = premises;
+  if (a.buffer != b.buffer || !(*a.index - *b.index).constant()) find_footprints(a, b, separation);
   independence.is_possible = (separation.by_stride.is_possible() || separation.by_footprint.is_possible()) &&
                              independence.parts.size() < most_tests;
   independence.parts.push_back(std::move(separation));
@@ -109,9 +107,24 @@ Premises Dependences::apart_by_stride(const Access& a, const Access& b, int64_t 
   return step.constant() && !premises.is_certain() ? Premises::never() : premises;
 }
 
-Footprint Dependences::footprint(const Access& access, Premises& premises) {
-  return {access.buffer, bounds_.lower(*access.index, premises),
-          bounds_.upper(*access.index + access.spread, premises)};
+// Two buffers are compared over as much of the nest as can be, so that the test need not be repeated within it.
+void Dependences::find_footprints(const Access& a, const Access& b, Separation& separation) const {
+  constexpr int most_levels = 3;
+  const Instruction* scope = &loop_;
+  for (int level = 0; scope && level < (a.buffer == b.buffer ? 1 : most_levels);
+       ++level, scope = order_.owner(scope->parent)) {
+    LoopBounds bounds(function_, order_, *scope);
+    if (scope->op != Op::For || bounds.varies(a.buffer) || bounds.varies(b.buffer)) return;
+    Premises premises;
+    auto footprint = [&](const Access& access) {
+      return Footprint{access.buffer, bounds.lower(*access.index, premises),
+                       bounds.upper(*access.index + access.spread, premises)};
+    };
+    std::array footprints{footprint(a), footprint(b)};
+    if (!premises.is_possible()) return;
+    separation.by_footprint = premises;
+    separation.footprints = footprints;
+  }
 }
 
 bool surely_conflicts(const Function& function, const Instruction& loop, ValueSpan ignored_buffers) {

@@ -17,7 +17,7 @@ struct BlockDerivative {
 // Of the slopes alone.
 std::vector<Entry> block_pattern(ir::Module& module, ir::FunctionId block, llvm::ArrayRef<size_t> active);
 // The function takes the block's parameters, and then the weights. Without any it gives no curvatures.
-BlockDerivative differentiate_block(const Differentiation& context, ir::FunctionId block, llvm::ArrayRef<size_t> active,
+BlockDerivative differentiate_block(const Differentiation& context, ir::FunctionId id, llvm::ArrayRef<size_t> active,
                                     std::vector<Entry> slopes, llvm::ArrayRef<Weight> weights);
 
 }  // namespace scalyc::derive

@@ -84,7 +84,7 @@ llvm::BitVector reaching(const Dependences& graph, std::vector<Node> pending) {
 // The variable's elements that each root, and each node that leads to one, depends on.
 std::vector<Set> variables_of(const Dependences& graph, const std::vector<Node>& roots, int64_t variables) {
   std::vector<Set> sets(graph.sources.size());
-  for (Node node = 0; node < variables; ++node) sets[node].set(node);
+  for (Node node = 0; std::cmp_less(node, variables); ++node) sets[node].set(node);
   llvm::BitVector needed = reaching(graph, roots);
   for (bool changed = true; std::exchange(changed, false);)
     for (Node node : needed.set_bits())
@@ -123,7 +123,8 @@ std::vector<int64_t> colour_columns(llvm::ArrayRef<Set> rows, int64_t variables)
   std::vector<std::vector<size_t>> columns(variables);
   size_t nonzeros = 0;
   for (auto [row, entries] : llvm::enumerate(rows)) {
-    if ((nonzeros += entries.count()) > most_nonzeros) throw TooLarge();
+    nonzeros += entries.count();
+    if (nonzeros > most_nonzeros) throw TooLarge();
     for (unsigned column : entries) columns[column].push_back(row);
   }
   std::vector<Set> used(rows.size());

@@ -25,7 +25,7 @@ struct EliminationOrder {
 template <class Algebra>
 class Eliminator {
  public:
-  using Coefficient = typename Algebra::Coefficient;
+  using Coefficient = Algebra::Coefficient;
   using Row = std::map<Vertex, Coefficient>;
 
   explicit Eliminator(Algebra& algebra) : algebra_(algebra) {}

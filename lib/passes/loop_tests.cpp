@@ -58,12 +58,11 @@ ValueId LoopTests::are_apart(const std::array<Footprint, 2>& footprints) {
     for (ValueId fits : {builder_.less(builder_.integer(-largest_index), first), builder_.less(first, end),
                          builder_.less(end, builder_.integer(largest_index))})
       is_valid = builder_.both(is_valid, fits);
-  auto test = [&] {
-    Values runs{builder_.view(map_(footprints[0].buffer), a), builder_.subtract(a_end, a),
-                builder_.view(map_(footprints[1].buffer), b), builder_.subtract(b_end, b)};
-    return Values{builder_.invert(builder_.emit(Op::Overlaps, Scalar::Bool, runs))};
-  };
-  return builder_.branch(is_valid, test, [&] { return Values{builder_.boolean(false)}; })[0];
+  Values runs;
+  for (auto [buffer, first, end] : {std::tuple(footprints[0].buffer, a, a_end), {footprints[1].buffer, b, b_end}})
+    runs.append({builder_.view(map_(buffer), builder_.select(is_valid, first, builder_.integer(0))),
+                 builder_.select(is_valid, builder_.subtract(end, first), builder_.integer(1))});
+  return builder_.both(is_valid, builder_.invert(builder_.emit(Op::Overlaps, Scalar::Bool, runs)));
 }
 
 ValueId LoopTests::holds(const Independence& independence) {

@@ -64,7 +64,7 @@ class Dependences {
   bool is_private(ir::ValueId buffer) const;
   void separate_pair(const Access& a, const Access& b, int64_t reach);
   Premises apart_by_stride(const Access& a, const Access& b, int64_t reach);
-  Footprint footprint(const Access& access, Premises& premises);
+  void find_footprints(const Access& a, const Access& b, Separation& separation) const;
 
   const ir::Module& module_;
   const ir::Function& function_;
