@@ -3,8 +3,9 @@
 find_package(LLD CONFIG REQUIRED HINTS "${LLVM_LIBRARY_DIR}/cmake/lld")
 
 set(targets X86 AArch64 ARM RISCV)
+set(gpu_target NVPTX)  # which has no assembler
 set(SCALYC_OMITTED_TARGETS ${LLVM_TARGETS_TO_BUILD})
-list(REMOVE_ITEM SCALYC_OMITTED_TARGETS ${targets})
+list(REMOVE_ITEM SCALYC_OMITTED_TARGETS ${targets} ${gpu_target})
 list(TRANSFORM targets REPLACE "(.+)" "LLVM\\1CodeGen" OUTPUT_VARIABLE code_generators)
 list(TRANSFORM targets REPLACE "(.+)" "LLVM\\1AsmParser" OUTPUT_VARIABLE assemblers)
 
@@ -14,7 +15,8 @@ set_target_properties(lldCommon PROPERTIES INTERFACE_LINK_LIBRARIES "LLVMDTLTO;L
 set_target_properties(lldELF PROPERTIES INTERFACE_LINK_LIBRARIES lldCommon)
 
 add_library(scalyc_llvm INTERFACE)
-target_link_libraries(scalyc_llvm INTERFACE lldELF ${code_generators} ${assemblers} LLVMPasses LLVMExecutionEngine)
+target_link_libraries(scalyc_llvm INTERFACE
+  lldELF ${code_generators} LLVM${gpu_target}CodeGen ${assemblers} LLVMPasses LLVMExecutionEngine)
 # A fixed address saves relocating LLVM's tables at each start, and LLVMSupport names Z3 without needing it.
 target_link_options(scalyc_llvm INTERFACE -no-pie LINKER:--gc-sections,--as-needed)
 

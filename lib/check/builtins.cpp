@@ -23,8 +23,7 @@ constexpr auto constants = std::to_array<std::pair<std::string_view, double>>({
 });
 
 // In the language, but not in this version.
-constexpr auto absent =
-    std::to_array<std::string_view>({"solver", "native_threads", "native_info", "gpu_info", "to_gpu", "to_host"});
+constexpr auto absent = std::to_array<std::string_view>({"solver", "gpu_info", "to_gpu", "to_host"});
 
 auto tables() {
   return std::array{number_builtins(),  bit_builtins(),        constructor_builtins(), tensor_builtins(),

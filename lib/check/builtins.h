@@ -37,6 +37,7 @@ llvm::ArrayRef<Builtin> bit_builtins();
 llvm::ArrayRef<Builtin> constructor_builtins();
 llvm::ArrayRef<Builtin> tensor_builtins();
 llvm::ArrayRef<Builtin> program_builtins();
+llvm::ArrayRef<Builtin> gpu_builtins();
 llvm::ArrayRef<Builtin> derivative_builtins();
 llvm::ArrayRef<Builtin> sparse_builtins();
 llvm::ArrayRef<Builtin> library_builtins();

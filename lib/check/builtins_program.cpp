@@ -1,4 +1,4 @@
-// Built-ins that reach outside the model: print, arg and clock.
+// Built-ins that reach outside the model: print, arg, clock and those about threads.
 #include <llvm/ADT/STLExtras.h>
 
 #include "builtins.h"
@@ -91,10 +91,27 @@ Value clock(Frame& frame, const BuiltinCall& /*call*/) {
   return Number{call_host(frame.builder, Host::Clock, {}), Scalar::F64, {*units::find_dimension("Time")}};
 }
 
+Value native_threads(Frame& frame, const BuiltinCall& call) {
+  ValueId count = expect_int(frame, call[0], "a number of threads");
+  frame.require(frame.builder.less_equal(frame.integer(0), count), ErrorKind::Value,
+                "a number of threads cannot be negative");
+  call_host(frame.builder, Host::SetThreads, count);
+  return {};
+}
+
+Value native_info(Frame& frame, const BuiltinCall& /*call*/) {
+  return Group{Group::Kind::Record,
+               {int_number(call_host(frame.builder, Host::ThreadCount, {})),
+                as_non_constant(int_number(frame.integer(frame.checker.options.lanes)))},
+               make_labels({"threads", "lanes"})};
+}
+
 constexpr auto builtins = std::to_array<Builtin>({
     {"print", "*", print},
     {"arg", "position default", command_line_argument},
     {"clock", "", clock},
+    {"native_threads", "count", native_threads},
+    {"native_info", "", native_info},
 });
 
 }  // namespace

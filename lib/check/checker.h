@@ -79,6 +79,7 @@ struct Checker {
   std::map<ir::FunctionId, PendingRule> pending_rules;
   std::map<const syntax::Name*, std::pair<std::string, syntax::Name>> rate_names;  // `x'`, for each state of an evolve
   std::vector<std::shared_ptr<const ir::Pattern>> patterns;
+  std::map<ir::FunctionId, ir::FunctionId> gpu_calls;  // through which the host calls each @gpu function
   ConstantLets constant_lets;
   bool has_heap = true;  // for tapes
 

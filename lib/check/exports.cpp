@@ -185,7 +185,9 @@ class ExportChecker {
                            .hint("write it as a loop")
                            .note(export_.span, "exported here"));
     if (std::optional<ir::Host> host = ir::find_host(callee); host && !ir::is_print(*host))
-      throw ModelError(refusal("only a program has `arg` and `clock`, and not an export")
+      throw ModelError(refusal(*host <= ir::Host::Clock
+                                   ? "only a program has `arg` and `clock`, and not an export"
+                                   : "only a program can ask for threads and GPUs, and not an export")
                            .hint("pass the value as a parameter")
                            .note(export_.span, "exported here"));
   }

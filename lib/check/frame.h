@@ -21,7 +21,9 @@ struct Mode {
   bool fast = false;
   bool is_maths = false;
   bool is_strict = false;
-  bool is_trusted = false;  // Ints wrap, indices are inside and not negative, and assignments do not overlap
+  bool is_trusted = false;     // Ints wrap, indices are inside and not negative, and assignments do not overlap
+  bool is_within_gpu = false;  // it runs within a call of a @gpu function
+  bool launches = false;       // and a `parallel for` at hand is for the GPU
 
   bool is_checked() const { return !fast && !is_trusted; }
 };

@@ -81,6 +81,7 @@ struct Group {
     Record,     // labelled by field
     Formatted,  // an f-string's parts, labelled by format
     Bundle,     // a function that outlives its scope, and then that scope's values
+    Resident,   // a tensor from to_gpu
   };
   Kind kind = Kind::Tuple;
   std::vector<Value> items;

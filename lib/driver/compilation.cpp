@@ -20,6 +20,7 @@ passes::Options choose_pass_options(const Options& options, const emit_llvm::Tar
   passes::Options chosen{.sources = &sources,
                          .has_heap = !target.is_bare_metal,
                          .keeps_prints = options.printf_name != "none",
+                         .has_threads = !target.is_bare_metal,
                          .takes_reciprocals = options.takes_reciprocals,
                          .libm = options.libm,
                          .libmvec_bytes = target.libmvec_bytes};
@@ -61,6 +62,7 @@ void Compilation::check(check::Goal goal) {
   check::Options wanted = options_.model;
   wanted.goal = goal;
   wanted.column_major_matrices = options_.style.has_casadi_queries;
+  wanted.lanes = pass_options_.lanes;
   wanted.c_reader = &importer_;
   wanted.remarks = pass_options_.remarks;
   diagnostics_ = {};

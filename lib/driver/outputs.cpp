@@ -37,6 +37,8 @@ interface::Recipe make_recipe(const Compilation& compilation, const Output& outp
                            .link_flags = {"-lm"}};
   if (options.libm == passes::Libm::Glibc) recipe.link_flags.insert(recipe.link_flags.begin(), "-lmvec");
   if (options.model.blas) recipe.link_flags.insert(recipe.link_flags.begin(), "-lblas");
+  const ir::Module& module = compilation.module();
+  if (llvm::any_of(module.functions, std::mem_fn(&ir::Function::is_spread))) recipe.link_flags.emplace_back("-pthread");
   if (output.kind != Kind::CSource) return recipe;
   std::vector<std::string> flags = emit_llvm::c_compiler_flags(options.cpu, compilation.target(), options.floats);
   flags.insert(flags.begin(), compilation.effort() == passes::Effort::Size ? "-Os" : "-O3");
@@ -62,7 +64,8 @@ std::vector<CompiledExport> summarise_exports(llvm::ArrayRef<const ir::Module*> 
 
 std::vector<Companion> companions_of(const Compilation& compilation, const Interface& interface,
                                      llvm::ArrayRef<const ir::Module*> variants, bool for_source) {
-  std::vector<Companion> companions = runtime_companions(variants, compilation.options(), for_source);
+  std::vector<Companion> companions =
+      runtime_companions(variants, compilation.options(), compilation.target(), for_source);
   if (interface.style.has_casadi_queries) companions.push_back(casadi_queries(interface, summarise_exports(variants)));
   return companions;
 }

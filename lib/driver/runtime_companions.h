@@ -11,6 +11,6 @@ namespace scalyc::driver {
 
 // The parts of runtime/host that a library must carry, given its lowered variants.
 std::vector<interface::Companion> runtime_companions(llvm::ArrayRef<const ir::Module*> variants, const Options& options,
-                                                     bool for_source);
+                                                     const emit_llvm::Target& target, bool for_source);
 
 }  // namespace scalyc::driver

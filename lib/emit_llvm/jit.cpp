@@ -23,6 +23,9 @@ void* host_function(const std::string& name) {
   PROVIDE(scaly_float_argument);
   PROVIDE(scaly_bool_argument);
   PROVIDE(scaly_clock);
+  PROVIDE(scaly_spread);
+  PROVIDE(scaly_set_threads);
+  PROVIDE(scaly_thread_count);
   PROVIDE(scaly_report_error);
   PROVIDE(scaly_report_int);
   PROVIDE(scaly_report_float);

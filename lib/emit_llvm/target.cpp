@@ -191,6 +191,7 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target, passes::
   // Lets the linker of a firmware image drop what it does not use.
   options.FunctionSections = options.DataSections = target.is_bare_metal;
   options.MCOptions.AsmVerbose = true;
+  options.UseInitArray = true;
   return std::unique_ptr<llvm::TargetMachine>(code_generator(triple).createTargetMachine(
       triple, target.cpu, target.features, options, target.is_bare_metal ? llvm::Reloc::Static : llvm::Reloc::PIC_,
       llvm::CodeModel::Small,

@@ -32,6 +32,8 @@ Bits call_host(Host function, llvm::ArrayRef<Datum> in) {
     case Host::FloatArgument: return scaly_float_argument(integer(0), static_cast<double*>(in[1].address()));
     case Host::BoolArgument: return scaly_bool_argument(integer(0), static_cast<bool*>(in[1].address()));
     case Host::Clock: return std::bit_cast<Bits>(scaly_clock());
+    case Host::SetThreads: scaly_set_threads(integer(0)); return 0;
+    case Host::ThreadCount: return scaly_thread_count();
     default: throw CompilerBug("reference IR does not manage its own memory or errors");
   }
 }

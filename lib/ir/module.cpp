@@ -20,6 +20,7 @@ Status status_kind(ErrorKind kind) {
     case ErrorKind::Memory: return Status::Memory;
     case ErrorKind::Recursion: return Status::Recursion;
     case ErrorKind::Overlap: return Status::Overlap;
+    case ErrorKind::Gpu: return Status::Gpu;
     default: throw CompilerBug("a compile-time error has no status");
   }
 }

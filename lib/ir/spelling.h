@@ -22,7 +22,7 @@ constexpr std::array<std::pair<std::string_view, bool Signature::*>, 7> function
     {"callback", &Signature::is_callback},
 }};
 
-constexpr std::array<std::pair<std::string_view, Flags>, 7> flag_words = {{
+constexpr std::array<std::pair<std::string_view, Flags>, 8> flag_words = {{
     {"contract", {.contract = true}},
     {"fast", {.fast = true}},
     {"independent", {.independent = true}},
@@ -30,11 +30,12 @@ constexpr std::array<std::pair<std::string_view, Flags>, 7> flag_words = {{
     {"parallel", {.parallel = true}},
     {"chunk", {.chunk = true}},
     {"one_group", {.one_group = true}},
+    {"gpu", {.gpu = true}},
 }};
 
 inline Flags merged(Flags a, Flags b) {
   return {a.contract || b.contract, a.fast || b.fast,   a.independent || b.independent, a.unlikely || b.unlikely,
-          a.parallel || b.parallel, a.chunk || b.chunk, a.one_group || b.one_group};
+          a.parallel || b.parallel, a.chunk || b.chunk, a.one_group || b.one_group,     a.gpu || b.gpu};
 }
 
 inline bool includes(Flags flags, Flags part) { return merged(flags, part) == flags; }

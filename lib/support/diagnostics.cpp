@@ -31,6 +31,7 @@ std::string_view name_of(ErrorKind kind) {
     case ErrorKind::Memory: return "MemoryError";
     case ErrorKind::Recursion: return "RecursionError";
     case ErrorKind::Overlap: return "OverlapError";
+    case ErrorKind::Gpu: return "GpuError";
   }
   throw CompilerBug("unknown kind of error");
 }

@@ -12,7 +12,8 @@ extern "C" {
 /* The program's arguments, without its own name. They must outlive it. */
 void scaly_set_arguments(int count, const char* const* arguments);
 
-/* Waits while `work` runs on a thread with a stack of 256 MB. If none can start, it says so and gives false. */
+enum { SCALY_PROGRAM_STACK_BYTES = 256 << 20 };
+/* Waits while `work` runs on a thread with a stack of that size. If none can start, it says so and gives false. */
 bool scaly_run_on_large_stack(void* (*work)(void*), void* argument);
 /* Flushes standard output. If any of it was lost, it says so and gives false. */
 bool scaly_finish_output(void);
@@ -36,6 +37,15 @@ bool scaly_bool_argument(int64_t index, bool* value);
 
 /* Monotonic seconds. */
 double scaly_clock(void);
+
+/* Runs tasks 0 to count - 1, of at most 256, on the pool's threads. Gives 0, or the status of one that failed, after
+   which others may be skipped. While the pool is busy, as it is for a nested call, the caller runs them all. */
+int32_t scaly_spread(int64_t count, int32_t (*task)(int64_t, void*), void* context);
+/* How many threads later calls use, the caller included. With 0 it is SCALY_THREADS, or else one for each core. */
+void scaly_set_threads(int64_t count);
+int64_t scaly_thread_count(void);
+/* Of the threads that run a program's tasks, only the first to ask gets true, so that only one reports its error. */
+bool scaly_is_first_to_fail(void);
 
 /* Writes a run-time error to standard error, after all that was printed. */
 void scaly_report_error(const char* text);

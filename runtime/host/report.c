@@ -15,12 +15,15 @@ bool scaly_finish_output(void) {
 }
 
 void scaly_report_error(const char* text) {
+  if (!scaly_is_first_to_fail()) return;
   fflush(stdout);
   fputs(text, stderr);
   reported_callers = 0;
 }
 
-void scaly_report_int(const char* format, int64_t value) { fprintf(stderr, format, (long long)value); }
+void scaly_report_int(const char* format, int64_t value) {
+  if (scaly_is_first_to_fail()) fprintf(stderr, format, (long long)value);
+}
 
 void scaly_format_float(char* text, const char* format, bool mark_float, double value) {
   char scratch[sizeof "%0999.999g"];
@@ -31,10 +34,11 @@ void scaly_format_float(char* text, const char* format, bool mark_float, double 
 void scaly_report_float(const char* format, bool mark_float, double value) {
   char text[SCALY_NUMBER_BYTES];
   scaly_format_float(text, format, mark_float, value);
-  fputs(text, stderr);
+  if (scaly_is_first_to_fail()) fputs(text, stderr);
 }
 
 void scaly_report_callers(const char* text) {
+  if (!scaly_is_first_to_fail()) return;
   while (*text && reported_callers <= SHOWN_CALLERS) {
     size_t length = strcspn(text, "\n");
     if (text[length]) ++length;

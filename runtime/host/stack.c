@@ -4,14 +4,12 @@
 
 #include "host.h"
 
-enum { STACK_BYTES = 256 << 20 };
-
 bool scaly_run_on_large_stack(void* (*work)(void*), void* argument) {
   /* The thread would get an arena of its own, which grows by a system call for each few pages. */
   mallopt(M_ARENA_MAX, 1);
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  pthread_attr_setstacksize(&attributes, SCALY_PROGRAM_STACK_BYTES);
   pthread_t thread;
   bool has_started = pthread_create(&thread, &attributes, work, argument) == 0;
   pthread_attr_destroy(&attributes);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "host.h"
 #include "print_json.h"
 #include "scalyc/driver/cache.h"
 
@@ -23,6 +24,7 @@ Exit info(const Command& command) {
       {"host", host.triple},
       {"cpu", host.cpu},
       {"lanes", std::max<size_t>(host.vector_bytes / sizeof(double), 1)},
+      {"threads", scaly_thread_count()},
       {"targets", emit_llvm::architectures()},
       {"cache", cache ? Json(cache->string()) : Json()},
   };

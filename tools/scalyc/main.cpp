@@ -24,6 +24,7 @@ Exit fail(Exit status, const char* message) {
 
 Exit obey(llvm::ArrayRef<const char*> words) try {
   std::optional<Command> command = parse_command_line(words);
+  if (command && command->threads > 0) scaly_set_threads(command->threads);
   return command ? command->verb(*command) : Exit::Success;
 } catch (const driver::Rejected&) {
   return Exit::WrongModel;

@@ -34,6 +34,7 @@ struct Options {
   uint64_t max_constant_steps = limits::constant_steps;
   bool column_major_matrices = false;  // in every export's buffers
   bool blas = false;
+  unsigned lanes = 1;               // for native_info
   bool audits_derivatives = false;  // against finite differences
   CReader* c_reader = nullptr;      // for `use c`
   Remarks* remarks = nullptr;       // if they are wanted

@@ -32,6 +32,7 @@ struct Options {
   std::string cpu = "generic";
   std::string triple;
   emit_llvm::FloatChoice floats;
+  std::string gpu_arch = "sm_75";
   std::optional<passes::Effort> effort;
   std::optional<unsigned> lanes;
   std::optional<int64_t> frame_budget;

@@ -38,6 +38,7 @@ struct Entry {
   std::vector<Buffer> inputs;
   std::vector<Buffer> outputs;
   std::vector<std::string> size_names;
+  bool has_device_entry = false;  // NAME_device
 
   bool is_direct() const { return !size_names.empty(); }
 };

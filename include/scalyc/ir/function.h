@@ -16,6 +16,7 @@
 #include "scalyc/ir/op.h"
 #include "scalyc/ir/type.h"
 #include "scalyc/support/id.h"
+#include "scalyc/support/source.h"
 
 namespace scalyc::ir {
 
@@ -88,6 +89,12 @@ enum class Linkage : uint8_t {
   External,  // a C function with no body here, and at most one result
 };
 
+// Of a function through which the host calls a @gpu one.
+struct GpuCall {
+  Span span;
+  bool is_required = false;  // having no GPU is an error
+};
+
 struct Signature {
   std::string name;  // any text; unique only if the linkage is not internal
   Linkage linkage = Linkage::Internal;
@@ -105,6 +112,11 @@ struct Signature {
   std::optional<size_t> heap_position;  // among its parameters, once memory is planned
   FunctionId derivative;                // its own forward rule, which takes a tangent for each float parameter as well
   std::vector<bool> only_reads;         // for each parameter of an imported C function: whether it points to const
+
+  // Unless it is an export, it takes two more parameters for each buffer, last: the lowest index that it may use, and
+  // how many. It is not inlined.
+  std::optional<GpuCall> gpu_call;
+  bool has_gpu = false;  // the body of such a call, for when a GPU has been found
 };
 
 struct Function : Signature {

@@ -71,6 +71,17 @@ struct Program {
   FunctionId function;
 };
 
+// A loop that a GPU runs. Nothing on the host calls its function.
+struct Kernel {
+  std::string name;
+  Span span;
+  // Takes (low, high, ...), and runs one thread's part of those iterations. Once entries are added it is the entry
+  // instead, which also takes where to leave the status of a failure.
+  FunctionId function;
+  int64_t threads = 0;     // of a block; 0 for any number, with an iteration each
+  int64_t iterations = 0;  // of a block, if its threads are given
+};
+
 // Names in it point into the Sources that it was checked from.
 struct Module {
   IdVector<FunctionId, Function, std::deque<Function>> functions;
@@ -82,6 +93,8 @@ struct Module {
   std::vector<Program> programs;
   // Those that BLAS may stand in for. Each takes (m, n, k, a, b, c), and sets c = a @ b for row-major matrices.
   std::vector<FunctionId> matrix_products;
+  std::vector<Kernel> kernels;
+  TableId ptx;  // of all the kernels, which is empty text until they are compiled
 
   Function& operator[](FunctionId id) { return functions[id]; }
   const Function& operator[](FunctionId id) const { return functions[id]; }

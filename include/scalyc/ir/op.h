@@ -106,6 +106,7 @@ struct Flags {
   bool chunk : 1 =
       false;  // For: of a parallel one, and of the loop within, which its iterations give different indices
   bool one_group : 1 = false;  // For: all of its iterations are to run as lanes
+  bool gpu : 1 = false;        // For: a parallel one for a GPU. With `chunk`, a block of threads shares each chunk.
 
   friend bool operator==(Flags, Flags) = default;
 };

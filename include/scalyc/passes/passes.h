@@ -32,11 +32,18 @@ void inline_functions(ir::Module& module, const Options& options);
 // Computes an export's results in place, and reads constants from their tables. What copies remain become loops.
 void forward_copies(ir::Module& module, const Options& options);
 
+// Makes each call of a @gpu function ask for a GPU, and choose between two copies of its body.
+void open_gpu_calls(ir::Module& module, const Options& options);
+
 // Removes the checks that a loop's bounds settle, in a second copy of the loop if that takes a test before it.
 void remove_checks(ir::Module& module, const Options& options);
 
 // Moves each loop that threads may share into a function of its own.
 void outline_tasks(ir::Module& module, const Options& options);
+
+// In the copy that has a GPU: makes kernels of those functions, launches them, and fetches what the host goes on to
+// use.
+void launch_kernels(ir::Module& module, const Options& options);
 
 // Inlines maths functions, within a budget.
 void expand_maths(ir::Module& module, const Options& options);
@@ -93,5 +100,8 @@ void start_threads(ir::Module& module, const Options& options);
 
 // Wraps each export in its entry, and each program in one that owns its heap.
 void add_entries(ir::Module& module, const Options& options);
+
+// Wraps each kernel in its entry, in a module whose exports are its kernels.
+void add_kernel_entries(ir::Module& module, const Options& options);
 
 }  // namespace scalyc::passes

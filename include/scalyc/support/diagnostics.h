@@ -34,6 +34,7 @@ enum class ErrorKind : uint8_t {
   Memory,
   Recursion,
   Overlap,  // of parameters, where there is no heap for the copy that it calls for
+  Gpu,
 };
 
 // "UnitError"

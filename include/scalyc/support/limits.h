@@ -18,5 +18,8 @@ constexpr double least_work_for_blas = 32 * 32 * 32;
 // one.
 constexpr int64_t chunks = 256;
 constexpr int64_t threaded_elements = 131072;
+// And the chunks of a reduction on a GPU, and the accumulators of each.
+constexpr int64_t gpu_chunks = 4096;
+constexpr int64_t gpu_lanes = 256;
 
 }  // namespace scalyc::limits
