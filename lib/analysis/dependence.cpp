@@ -83,12 +83,16 @@ void Dependences::separate_pair(const Access& a, const Access& b, int64_t reach)
   independence.is_possible = a.index && b.index && !bounds_.varies(a.buffer) && !bounds_.varies(b.buffer);
   if (!independence.is_possible) return;
   Separation separation;
-  if (a.counter && b.counter && a.buffer == b.buffer) separation.by_stride = apart_by_stride(a, b, reach);
-  if (separation.by_stride.is_certain()) return;
+  if (a.counter && b.counter && a.buffer == b.buffer) {
+    separation.by_index.push_back(apart_by_stride(a, b, reach));
+    if (lanes_ > 0 && a.is_write != b.is_write) add_distances(a.is_write ? a : b, a.is_write ? b : a, separation);
+  }
+  if (llvm::any_of(separation.by_index, std::mem_fn(&Premises::is_certain))) return;
+  llvm::erase_if(separation.by_index, std::not_fn(&Premises::is_possible));
   // Accesses that differ by a constant share elements in all but the shortest loops.
   if (a.buffer != b.buffer || !(*a.index - *b.index).constant()) find_footprints(a, b, separation);
-  independence.is_possible = (separation.by_stride.is_possible() || separation.by_footprint.is_possible()) &&
-                             independence.parts.size() < most_tests;
+  independence.is_possible =
+      (!separation.by_index.empty() || separation.by_footprint.is_possible()) && independence.parts.size() < most_tests;
   independence.parts.push_back(std::move(separation));
 }
 
@@ -105,6 +109,18 @@ Premises Dependences::apart_by_stride(const Access& a, const Access& b, int64_t 
         premises.add(function_, step - 1 - (high - low));
   // A fixed stride would hold a run-time length only in the shortest loops.
   return step.constant() && !premises.is_certain() ? Premises::never() : premises;
+}
+
+// A load may read what the same or a later iteration stores, or what an earlier group has stored.
+void Dependences::add_distances(const Access& store, const Access& load, Separation& separation) const {
+  std::optional<int64_t> stride = store.index->coefficient(store.counter).constant();
+  Polynomial offset = *load.index - *store.index;
+  if ((stride != 1 && stride != -1) || store.spread != 0 || bounds_.varies(offset) ||
+      bounds_.varies(*store.index - Polynomial(store.counter) * *stride))
+    return;
+  Polynomial least_ahead = stride == 1 ? offset : 0 - offset - load.spread;
+  separation.by_index.emplace_back().add(function_, 0 - least_ahead - load.spread - lanes_);
+  if (loads_come_first_(store.buffer)) separation.by_index.emplace_back().add(function_, least_ahead);
 }
 
 // Two buffers are compared over as much of the nest as can be, so that the test need not be repeated within it.

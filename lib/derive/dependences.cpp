@@ -47,7 +47,7 @@ class Explorer {
     int64_t variables = request.column_count();
     found_.sources.resize(variables);
     Block variable{.is_read_only = true};
-    for (Node node = 0; node < variables; ++node) variable.elements.push_back({.node = node});
+    for (Node node = 0; std::cmp_less(node, variables); ++node) variable.elements.push_back({.node = node});
     for (size_t index = 0; index < function.values.size(); ++index) {
       const Value& value = function[ValueId(index)];
       Known& known = known_[ValueId(index)];
@@ -74,7 +74,8 @@ class Explorer {
   };
 
   void spend(uint64_t steps) {
-    if ((steps_ += steps) > limits::constant_steps / 8 || found_.sources.size() > most_elements) throw TooLarge();
+    steps_ += steps;
+    if (steps_ > limits::constant_steps / 8 || found_.sources.size() > most_elements) throw TooLarge();
   }
 
   Known add_block(Block block) {

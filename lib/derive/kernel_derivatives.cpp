@@ -209,7 +209,8 @@ KernelDerivative cheapest(llvm::function_ref<KernelDerivative(EliminationOrder)>
     KernelDerivative tried = eliminate(order);
     size_t size = tried.function.instructions.size();
     if (!best || size < best->function.instructions.size()) best = std::move(tried);
-    if ((spent += size) > search_budget) break;
+    spent += size;
+    if (spent > search_budget) break;
   }
   return std::move(*best);
 }

@@ -33,7 +33,7 @@ class Linearisations {
 
   const ir::Function& prepared(ir::FunctionId function);
   // Takes a tangent for each parameter of floats as well, and also gives one for each such result.
-  ir::FunctionId of_recursion(ir::FunctionId function);
+  ir::FunctionId of_recursion(ir::FunctionId id);
 
   const Options options;
 

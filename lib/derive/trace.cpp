@@ -46,7 +46,8 @@ class Tracer {
   using Refs = llvm::SmallVector<Ref, 8>;
 
   Ref allocate(uint64_t count) {
-    if (count > most_elements || (elements_ += count) > most_elements) throw TooLarge();
+    if (count > most_elements - elements_) throw TooLarge();
+    elements_ += count;
     blocks_.emplace_back(count);
     return Ref::result(blocks_.size() - 1, 0);
   }
@@ -112,7 +113,8 @@ class Tracer {
 
   void run(RegionId region) {
     for (const Stage& stage : stages_[region]) {
-      if ((steps_ += stage.steps.size() + 1) > most_steps_) throw TooLarge();
+      steps_ += stage.steps.size() + 1;
+      if (steps_ > most_steps_) throw TooLarge();
       for (const Instruction* instruction : stage.steps) step(*instruction);
       if (stage.kernel) {
         size_t instance = dataflow_.add(stage.kernel, get(stage.inputs));
@@ -142,8 +144,8 @@ class Tracer {
     if (control.op == Op::Repeat) {
       while (iterate()) continue;
     } else {
-      for (auto i = static_cast<int64_t>(bits(control.operands[0]));
-           i < static_cast<int64_t>(bits(control.operands[1])); i += control.attribute) {
+      auto end = static_cast<int64_t>(bits(control.operands[1]));
+      for (auto i = static_cast<int64_t>(bits(control.operands[0])); i < end; i += control.attribute) {
         registers_[body.parameters[0]] = Ref::constant(i);
         iterate();
       }

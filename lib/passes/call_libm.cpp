@@ -52,7 +52,8 @@ std::optional<std::string> libmvec_name(const Module& module, const Function& wi
   int64_t bytes = type.lanes * size_in_bytes(type.scalar);
   const Instruction* pack = wide.definition(wide.results().front(), Op::Pack);
   const Instruction* call = pack ? wide.definition(pack->operands[0], Op::Call) : nullptr;
-  if (!call || module[call->callee()].linkage != Linkage::External || bytes < 16 || bytes > widest_bytes)
+  if (!call || module[call->callee()].linkage != Linkage::External || bytes < 16 ||
+      std::cmp_greater(bytes, widest_bytes))
     return std::nullopt;
   llvm::StringRef scalar = module[call->callee()].name;
   if (!llvm::is_contained(libmvec_functions, std::string_view(scalar.drop_back(type.scalar == Scalar::F32 ? 1 : 0))))

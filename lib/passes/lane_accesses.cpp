@@ -32,7 +32,7 @@ bool LaneAccesses::are_repeatable() const {
                        [&](const Access& access) { return !access.is_store() && is_written(access.buffer()); });
 }
 
-analysis::Independence LaneAccesses::independence(const Module& module) const {
+analysis::Independence LaneAccesses::independence(const Module& module, unsigned lanes) const {
   if (loop_.flags.independent) return {};
   analysis::Dependences dependences(module, function_, aliases_, order_, loop_);
   std::vector<analysis::Access> touched = dependences.accesses(function_[loop_.regions[0]].body);
@@ -43,6 +43,14 @@ analysis::Independence LaneAccesses::independence(const Module& module) const {
     if (interleave(sharing))
       std::erase_if(touched, [&](const analysis::Access& access) { return access.buffer == buffer; });
   }
+  bool is_innermost = true;
+  function_.walk(loop_.regions[0], [&](const Instruction& part) { is_innermost &= !part.is_loop(); });
+  if (is_innermost)
+    dependences.allow_within_lanes(lanes, [&](ValueId buffer) {
+      auto is_own = [&](const Access& access) { return access.buffer() == buffer; };
+      auto store = llvm::find_if(accesses_, [&](const Access& access) { return is_own(access) && access.is_store(); });
+      return std::none_of(std::next(store), accesses_.end(), is_own);
+    });
   dependences.separate_by(index(), touched);
   return dependences.independence;
 }

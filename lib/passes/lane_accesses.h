@@ -19,7 +19,7 @@ class LaneAccesses {
   LaneAccesses(const ir::Function& function, const ir::Instruction& loop, const LaneShapes& shapes,
                const analysis::Aliases& aliases, const analysis::Order& order);
 
-  analysis::Independence independence(const ir::Module& module) const;
+  analysis::Independence independence(const ir::Module& module, unsigned lanes) const;
   // Whether to run an iteration twice changes nothing in memory.
   bool are_repeatable() const;
 

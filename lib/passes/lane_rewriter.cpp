@@ -20,20 +20,6 @@ bool is_table_entry(const Function& function, const Instruction* step) {
   return step && step->op == Op::Load && function[step->operands[0]].kind == Value::Kind::Table;
 }
 
-// Each half goes into the digits of a float, and their sum rounds once.
-ValueId to_doubles(Builder& builder, ValueId integers) {
-  Type type = builder.type(integers);
-  Type real(Scalar::F64, type.lanes);
-  auto digits = [&](ValueId half, double base) {
-    ValueId pattern = builder.function().constant(type, float_bits(Scalar::F64, base));
-    return builder.emit(Op::Bitcast, real, {builder.apply(Op::Xor, half, pattern)});
-  };
-  ValueId upper = digits(builder.apply(Op::ShiftRightLogical, integers, builder.integer(32, type)), 0x1p84 + 0x1p63);
-  ValueId lower = digits(builder.both(integers, builder.integer(UINT32_MAX, type)), 0x1p52);
-  builder.float_flags = {};
-  return builder.add(builder.subtract(upper, builder.real(0x1p84 + 0x1p63 + 0x1p52, real)), lower);
-}
-
 void call_lane_by_lane(Builder& builder, FunctionId callee, unsigned lanes) {
   const Function& function = builder.module()[callee];
   Values parameters;
@@ -229,53 +215,6 @@ void LaneRewriter::rewrite(const Instruction& instruction) {
   } else {
     widen_arithmetic(instruction);
   }
-}
-
-void LaneRewriter::widen_arithmetic(const Instruction& instruction) {
-  Type result(source.type(instruction.result()).scalar, lanes_);
-  if (instruction.op >= Op::AddOverflows) {
-    bind(instruction.result(), test_overflow(instruction));
-  } else if (info(instruction.op).is_lanewise) {
-    Values operands = vectors(instruction.operands);
-    Type first = builder.type(operands[0]);
-    if (instruction.op == Op::Convert && first.is_float() && !result.is_float() && shapes_.is_masked(instruction))
-      operands[0] = builder.select(active_, operands[0], builder.zero(first));
-    bool lacks_instruction = instruction.op == Op::Convert && first.scalar == Scalar::I64 &&
-                             result.scalar == Scalar::F64 && !wide_forms_.converts_integers;
-    bind(instruction.result(),
-         lacks_instruction ? to_doubles(builder, operands[0]) : builder.emit(instruction.op, result, operands));
-  } else {
-    bind(instruction.result(), lane_by_lane(instruction));
-  }
-}
-
-ValueId LaneRewriter::lane_by_lane(const Instruction& instruction) {
-  Values scalars;
-  for (unsigned index = 0; index < lanes_; ++index) {
-    Values operands = lanes(instruction.operands, index);
-    if (shapes_.is_masked(instruction) && source[instruction.operands[1]].range.low <= 0)
-      operands[1] = builder.select(builder.lane(active_, index), operands[1], builder.integer(1));
-    scalars.push_back(copy(instruction, operands)[0]);
-  }
-  return builder.pack(scalars);
-}
-
-ValueId LaneRewriter::test_overflow(const Instruction& test) {
-  ValueId a = vector(test.operands[0]);
-  ValueId b = vector(test.operands[1]);
-  Type type = builder.type(a);
-  auto differences = [&](ValueId x, ValueId y) { return builder.apply(Op::Xor, x, y); };
-  if (test.op != Op::MultiplyOverflows) {
-    ValueId result = builder.apply(test.op == Op::AddOverflows ? Op::Add : Op::Subtract, a, b);
-    ValueId signs = builder.both(differences(a, result), differences(b, test.op == Op::AddOverflows ? result : a));
-    return builder.less(signs, builder.zero(type));
-  }
-  // Factors of 32 bits cannot overflow.
-  ValueId shifted = builder.either(builder.add(a, int64_t{1} << 31), builder.add(b, int64_t{1} << 31));
-  ValueId is_wide =
-      builder.not_equal(builder.apply(Op::ShiftRightLogical, shifted, builder.integer(32, type)), builder.zero(type));
-  return builder.branch(
-      any(is_wide), [&] { return Values{lane_by_lane(test)}; }, [&] { return Values{is_wide}; }, {.unlikely = true})[0];
 }
 
 }  // namespace scalyc::passes

@@ -47,8 +47,11 @@ class LaneRewriter : public transform::Rewriter {
   ir::Values for_merges(ir::ValueSpan values, ir::ValueSpan merges);
 
   ir::Values run_ahead(ir::ValueId first, ir::Values& carried);
+
+  // In lane_arithmetic.cpp.
   void widen_arithmetic(const ir::Instruction& instruction);
   ir::ValueId test_overflow(const ir::Instruction& test);
+  ir::ValueId divide(const ir::Instruction& division);
   ir::ValueId lane_by_lane(const ir::Instruction& instruction);
 
   // In lane_memory.cpp.

@@ -71,7 +71,8 @@ ValueId LoopTests::holds(const Independence& independence) {
   for (const Separation& part : independence.parts) {
     ValueId is_apart = holds(part.by_footprint);
     if (part.by_footprint.is_possible()) is_apart = builder_.both(is_apart, are_apart(part.footprints));
-    all = builder_.both(all, builder_.either(holds(part.by_stride), is_apart));
+    for (const Premises& way : part.by_index) is_apart = builder_.either(is_apart, holds(way));
+    all = builder_.both(all, is_apart);
   }
   return all;
 }

@@ -44,6 +44,7 @@ double cost_in_lanes(const Instruction& instruction, const WideningPlan& plan) {
            lanes / (block ? static_cast<double>(block->members.size()) : 1);
   }
   if (kind == Kind::Serial) return 2 * lanes;
+  if (instruction.op == Op::Quotient || instruction.op == Op::Remainder) return 12;
   if (instruction.op >= Op::AddOverflows && instruction.op <= Op::MultiplyOverflows) return 4;
   return info(instruction.op).is_lanewise || instruction.op >= Op::Call ? 1 : 3 * lanes;
 }
@@ -133,7 +134,7 @@ std::string_view WideningPlans::refusal(const Instruction& loop, WideningPlan& p
   if (const Instruction* obstacle = plan.shapes.obstacle()) return describe_obstacle(*obstacle, plan.shapes);
   if (llvm::any_of(loop.results, [&](ValueId result) { return function_.type(result).is_buffer; }))
     return "each iteration needs the one before";
-  plan.independence = plan.accesses.independence(module_);
+  plan.independence = plan.accesses.independence(module_, plan.lanes * groups_for(loop, plan));
   return plan.independence.is_possible ? "" : "one iteration may touch an element that another writes";
 }
 

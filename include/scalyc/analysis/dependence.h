@@ -23,9 +23,9 @@ struct Footprint {
   Polynomials highest;
 };
 
-// Holds if one of its two ways does.
+// Holds if one of its ways does.
 struct Separation {
-  Premises by_stride = Premises::never();
+  llvm::SmallVector<Premises, 1> by_index;
   Premises by_footprint = Premises::never();  // and the footprints do not overlap
   std::array<Footprint, 2> footprints;
 };
@@ -55,6 +55,12 @@ class Dependences {
   void separate_by(ir::ValueId index, std::vector<Access> accesses);
   // Likewise, for values of the accesses' own counters that are more than `reach` apart.
   void separate_beyond(int64_t reach, llvm::ArrayRef<Access> accesses);
+  // Lets a loop with no loop in it have dependences that groups of this many lanes keep. Each group runs each
+  // instruction in turn. `loads_come_first` says whether all loads of a buffer stand before its only store.
+  void allow_within_lanes(int64_t lanes, std::function<bool(ir::ValueId)> loads_come_first) {
+    lanes_ = lanes;
+    loads_come_first_ = std::move(loads_come_first);
+  }
   // Asks that neither group write what the other touches.
   void separate(llvm::ArrayRef<Access> first, llvm::ArrayRef<Access> second);
 
@@ -64,6 +70,7 @@ class Dependences {
   bool is_private(ir::ValueId buffer) const;
   void separate_pair(const Access& a, const Access& b, int64_t reach);
   Premises apart_by_stride(const Access& a, const Access& b, int64_t reach);
+  void add_distances(const Access& store, const Access& load, Separation& separation) const;
   void find_footprints(const Access& a, const Access& b, Separation& separation) const;
 
   const ir::Module& module_;
@@ -72,6 +79,8 @@ class Dependences {
   const Order& order_;
   const ir::Instruction& loop_;
   LoopBounds bounds_;
+  int64_t lanes_ = 0;
+  std::function<bool(ir::ValueId)> loads_come_first_;
 };
 
 // Whether every run of a For with enough iterations has one that writes an element which another touches.

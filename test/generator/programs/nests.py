@@ -63,6 +63,7 @@ class Nest:
     def integer(self) -> str:
         i = self.rng.choice(self.indices)
         forms = [i, f"w[{i}]", f"w[{i}] * {i}", f"{i} % 3", f"({i} + 5) // (w[{i}] + 1)", f"({self.condition()})"]
+        forms += [f"({i} - 9) * 2 ** {self.pick('3', '46', '47')} {self.pick('%', '//')} ({self.pick('7', f'2 * {i} - 21', 'n')})"]
         return self.pick(*forms, *([f"{i} * shift * 2 ** 56", f"7 // w[{i}]"] if self.is_risky else []))
 
     def condition(self) -> str:
@@ -118,6 +119,8 @@ class Nest:
             f"counts[{i}] = {self.pick('min', 'max')}({self.integer()}, counts[{i} - 1] + {self.pick('1', '-2')})",
             f"state = (state * 48271 + {self.pick('0', i)}) % 65537\nx[{i}] = sin(state * y[{i}])",
             f"phase = {self.pick('0.9', 'z[0]')} * phase + 0.01\ntotal += exp(phase * x[{i}])",
+            f"x[{i} + shift % 5] = 0.5 * x[{i} + {self.rng.randint(0, SLACK)}] + 0.1",
+            f"if {i} >= 3 * shift: y[{i}] = 0.5 * y[{i} - 3 * shift] + y[{i}] / 3",
             f"flags[{self.index()}] = {self.condition()}",
             f"if {i} + {SLACK + 1} < len(x): y[{i}] = x[{i} + {SLACK + 1}]",
         )
