@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <functional>
 
+#include "double_arithmetic.h"
 #include "scalyc/emit_llvm/link.h"
 #include "scalyc/ir/host.h"
 #include "scalyc/ir/verify.h"
@@ -18,6 +19,8 @@ constexpr unsigned widest_vector_bytes = 64;
 
 passes::Options choose_pass_options(const Options& options, const emit_llvm::Target& target, const Sources& sources) {
   passes::Options chosen{.sources = &sources,
+                         .largest_size = target.address_bits == 32 ? INT32_MAX : limits::named_size,
+
                          .has_heap = !target.is_bare_metal,
                          .keeps_prints = options.printf_name != "none",
                          .has_threads = !target.is_bare_metal,
@@ -95,6 +98,23 @@ interface::Interface Compilation::describe_interface() {
 
 void Compilation::optimise() {
   guard([&] { driver::optimise(module(), pass_options_, std::bind_front(&Compilation::after_pass, this)); });
+  if (options_.forbids_doubles || target_.fpu_bits == 32) guard([&] { report_doubles(); });
+}
+
+void Compilation::report_doubles() {
+  std::vector<Span> places = find_double_arithmetic(module(), sources_);
+  if (places.empty()) return;
+  std::string hint = options_.model.float_type == ir::Scalar::F64 ? "--float f32 makes every Float an f32" : "";
+  if (options_.forbids_doubles) {
+    for (Span place : places)
+      diagnostics_.report(
+          error(ErrorKind::Type, place, "this is f64 arithmetic, which --no-double forbids").hint(hint));
+    return;
+  }
+  diagnostics_.report(
+      warning(places.front(), "this is f64 arithmetic, which this FPU lacks, so it runs in software")
+          .hint(hint)
+          .hint(places.size() > 1 ? fmt::format("--no-double shows all {} such lines", places.size()) : ""));
 }
 
 void Compilation::lower() { lower(module(), pass_options_); }
@@ -119,7 +139,8 @@ void Compilation::lower(ir::Module& module, const passes::Options& options) {
 
 emit_llvm::Code Compilation::generate(emit_llvm::Format format, std::vector<interface::Companion> companions) {
   llvm::append_range(companions, importer_.companions({&module()}, /*for_source=*/false));
-  emit_llvm::Extras extras{.lines = options_.has_line_tables ? &sources_ : nullptr};
+  emit_llvm::Extras extras{.lines = options_.has_line_tables ? &sources_ : nullptr,
+                           .may_call_libm = options_.libm != passes::Libm::Builtin};
   for (const interface::Companion& companion : companions) {
     try {
       extras.bitcodes.push_back(import_c::compile(companion, target_, effort()));

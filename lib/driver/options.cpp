@@ -43,6 +43,7 @@ std::vector<std::string> Options::spelled() const {
   add("--lanes", lanes ? std::to_string(*lanes) : "auto");
   if (frame_budget) add("--frame-budget", std::to_string(*frame_budget));
   add("--dialect", dialect == emit_c::Dialect::C ? "c" : "gnu");
+  if (forbids_doubles) add("--no-double");
   if (takes_reciprocals) add("--reciprocal");
   if (libm != passes::Libm::Builtin) add("--vector-libm", libm == passes::Libm::Glibc ? "glibc" : "none");
   if (model.blas) add("--blas");

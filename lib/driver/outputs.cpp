@@ -28,6 +28,7 @@ struct Library {
   std::string bytes;
   std::vector<CompiledExport> exports;
   std::string python_module;
+  SizeReport sizes;
 };
 
 interface::Recipe make_recipe(const Compilation& compilation, const Output& output) {
@@ -100,7 +101,9 @@ Library make_c_source(Compilation& compilation, const Interface& interface, cons
   std::string source = emit_c::emit(variants, {options.dialect, recipe, &compilation.sources(), options.has_line_tables,
                                                interface.entries, companions});
   compilation.log().finished("emit-c");
-  return {std::move(source), summarise_exports(modules)};
+  Library library{std::move(source), summarise_exports(modules)};
+  library.sizes = report_sizes(compilation, interface, library.exports, nullptr);
+  return library;
 }
 
 Library make_binary(Compilation& compilation, const Interface& interface, const interface::Recipe& recipe,
@@ -117,6 +120,7 @@ Library make_binary(Compilation& compilation, const Interface& interface, const 
   emit_llvm::Code code = compilation.generate(Format::Object, std::move(companions));
   for (auto [entry, compiled] : llvm::zip_equal(interface.entries, library.exports))
     compiled.frame = code.frames.at(entry.name);
+  library.sizes = report_sizes(compilation, interface, library.exports, &code);
   if (output.kind == Kind::Archive) {
     library.bytes = emit_llvm::make_archive(code.bytes, output.path.stem().string() + ".o");
   } else if (output.kind == Kind::SharedLibrary) {
@@ -127,7 +131,7 @@ Library make_binary(Compilation& compilation, const Interface& interface, const 
   return library;
 }
 
-std::vector<OutputFile> make_library(Compilation& compilation, const Output& output) {
+Build make_library(Compilation& compilation, const Output& output) {
   compilation.check(check::Goal::Library);
   if (compilation.module().exports.empty())
     compilation.reject(error(ErrorKind::Export, {}, printable(compilation.options().path) + " exports no function")
@@ -135,8 +139,8 @@ std::vector<OutputFile> make_library(Compilation& compilation, const Output& out
   Interface interface = compilation.describe_interface();
   compilation.optimise();
   if (output.kind != Kind::CSource) compilation.lower();
-  if (output.kind == Kind::Assembly) return {{output.path, make_listing(compilation, interface, Format::Assembly)}};
-  if (output.kind == Kind::LlvmIr) return {{output.path, make_listing(compilation, interface, Format::LlvmIr)}};
+  if (output.kind == Kind::Assembly) return {{{output.path, make_listing(compilation, interface, Format::Assembly)}}};
+  if (output.kind == Kind::LlvmIr) return {{{output.path, make_listing(compilation, interface, Format::LlvmIr)}}};
 
   interface::Recipe recipe = make_recipe(compilation, output);
   Library library = output.kind == Kind::CSource ? make_c_source(compilation, interface, recipe)
@@ -148,7 +152,8 @@ std::vector<OutputFile> make_library(Compilation& compilation, const Output& out
       {beside(interface.style.language == Language::Cpp ? ".hpp" : ".h"),
        c_header(interface, library.exports, compilation.module(), compilation.sources(), recipe)}};
   if (!library.python_module.empty()) files.push_back({beside(".py"), std::move(library.python_module)});
-  return files;
+  if (output.has_stack_usage) files.push_back({beside(".su"), library.sizes.stack_usage});
+  return {std::move(files), std::move(library.sizes)};
 }
 
 OutputFile make_executable(Compilation& compilation, const Output& output) {
@@ -212,14 +217,18 @@ std::string make_listing(Compilation& compilation, const Interface& interface, F
   return compilation.generate(format, companions_of(compilation, interface, &compilation.module(), false)).bytes;
 }
 
-std::vector<OutputFile> make_output(Compilation& compilation, const Output& output, const DepfileOptions& depfile) {
-  std::vector<OutputFile> files = output.kind == Kind::Executable ? std::vector{make_executable(compilation, output)}
-                                                                  : make_library(compilation, output);
+Build make_output(Compilation& compilation, const Output& output, const DepfileOptions& depfile) {
+  Build build = output.kind == Kind::Executable ? Build{{make_executable(compilation, output)}}
+                                                : make_library(compilation, output);
   compilation.log().finished("package");
   if (depfile.is_wanted || !depfile.path.empty())
-    files.push_back(make_depfile(depfile, output.path, compilation.inputs()));
-  refuse_to_overwrite(compilation, files);
-  return files;
+    build.files.push_back(make_depfile(depfile, output.path, compilation.inputs()));
+  refuse_to_overwrite(compilation, build.files);
+  return build;
+}
+
+SizeReport measure_library(Compilation& compilation) {
+  return make_library(compilation, {Kind::Object, compilation.options().path}).sizes;
 }
 
 }  // namespace scalyc::driver

@@ -8,6 +8,7 @@
 #include "function_body.h"
 #include "preamble.h"
 #include "scalyc/interface/c_text.h"
+#include "scalyc/ir/model_span.h"
 #include "scalyc/support/text.h"
 
 namespace scalyc::emit_c {
@@ -174,10 +175,8 @@ std::string ModuleEmitter::place_comment(const ir::Instruction& instruction) con
 
 Span ModuleEmitter::users_line(const ir::Instruction& instruction) const {
   if (options_.sources == nullptr) return {};
-  for (ir::LocationId id = instruction.location; id; id = module_.locations[id].caller)
-    if (Span span = module_.locations[id].span; span.file && !(*options_.sources)[span.file].is_standard)
-      return options_.sources->line(span);
-  return {};
+  Span span = span_in_model(module_, instruction.location, *options_.sources);
+  return span.file ? options_.sources->line(span) : span;
 }
 
 std::string ModuleEmitter::line_comment(Span line) const {

@@ -36,8 +36,8 @@ llvm::FastMathFlags fast_math_flags(ir::Flags flags) {
 
 }  // namespace
 
-Arithmetic::Arithmetic(const ir::Function& function, llvm::IRBuilder<>& builder)
-    : function_(function), builder_(builder) {
+Arithmetic::Arithmetic(const ir::Function& function, llvm::IRBuilder<>& builder, const Target& target)
+    : function_(function), builder_(builder), has_32_bit_registers_(target.address_bits == 32) {
   function.walk([&](const ir::Instruction& instruction) {
     if (std::optional<Op> op = op_tested_by(instruction.op)) tested_for_overflow_.insert(operation(*op, instruction));
   });
@@ -50,7 +50,33 @@ Arithmetic::Operation Arithmetic::operation(Op op, const ir::Instruction& instru
   return {op, a, b};
 }
 
+llvm::IntegerType* Arithmetic::integer_type(ir::Range range) const {
+  return builder_.getIntNTy(has_32_bit_registers_ && ir::Range{INT32_MIN, INT32_MAX}.contains(range) ? 32 : 64);
+}
+
+bool Arithmetic::fits_in_32_bits(const ir::Instruction& instruction) const {
+  Op op = instruction.op;
+  if (op >= Op::AddOverflows || op == Op::Bitcast) return false;
+  bool is_shift = op == Op::ShiftLeft || op == Op::ShiftRight || op == Op::ShiftRightLogical;
+  if (is_shift && !ir::Range{0, 31}.contains(function_[instruction.operands[1]].range)) return false;
+  auto is_wide = [&](ir::ValueId value) { return function_.type(value) == ir::Scalar::I64; };
+  auto fits = [&](ir::ValueId value) {
+    return !is_wide(value) || integer_type(function_[value].range)->isIntegerTy(32);
+  };
+  return is_wide(instruction.operands.back()) && llvm::all_of(instruction.operands, fits) && fits(instruction.result());
+}
+
+// LLVM removes the conversions between one narrowed instruction and the next.
 llvm::Value* Arithmetic::emit(const ir::Instruction& instruction, Operands in, llvm::Type* result) {
+  if (!fits_in_32_bits(instruction)) return spell(instruction, in, result);
+  llvm::SmallVector<llvm::Value*> narrow(in);
+  for (llvm::Value*& operand : narrow)
+    if (operand->getType()->isIntegerTy(64)) operand = builder_.CreateTrunc(operand, builder_.getInt32Ty());
+  llvm::Value* value = spell(instruction, narrow, result);
+  return result->isIntegerTy(64) ? builder_.CreateSExt(value, result) : value;
+}
+
+llvm::Value* Arithmetic::spell(const ir::Instruction& instruction, Operands in, llvm::Type* result) {
   switch (instruction.op) {
     case Op::Select: return builder_.CreateSelect(in[0], in[1], in[2]);
     case Op::Convert: return convert(instruction, in[0], result);

@@ -14,15 +14,16 @@
 #include "long_blocks.h"
 #include "machine.h"
 #include "optimise.h"
+#include "software_sqrt.h"
 #include "stack_usage.h"
 #include "translate.h"
 
 namespace scalyc::emit_llvm {
 namespace {
 
-class RecordStackUsage : public llvm::MachineFunctionPass {
+class RecordFunctions : public llvm::MachineFunctionPass {
  public:
-  explicit RecordStackUsage(StackUsage& usage) : MachineFunctionPass(identity), usage_(usage) {}
+  explicit RecordFunctions(MachineFunctions& functions) : MachineFunctionPass(identity), functions_(functions) {}
 
  protected:
   void getAnalysisUsage(llvm::AnalysisUsage& analyses) const override {
@@ -31,21 +32,21 @@ class RecordStackUsage : public llvm::MachineFunctionPass {
   }
 
   bool runOnMachineFunction(llvm::MachineFunction& function) override {
-    usage_.record(function);
+    functions_[function.getName().str()] = describe(function);
     return false;
   }
 
  private:
   static inline char identity = 0;  // LLVM knows a pass by this address
 
-  StackUsage& usage_;
+  MachineFunctions& functions_;
 };
 
 // TargetMachine::addPassesToEmitFile, with a look at each function before it is printed and freed.
 Code generate(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType type) {
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
-  StackUsage usage;
+  MachineFunctions functions;
   llvm::legacy::PassManager manager;
   llvm::TargetPassConfig* config = machine.createPassConfig(manager);
   auto* machine_module = new llvm::MachineModuleInfoWrapperPass(&machine);
@@ -59,12 +60,12 @@ Code generate(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenF
   if (config->addISelPasses()) throw CompilerBug("emit_llvm: no instruction selector");
   config->addMachinePasses();
   config->setInitialized();
-  manager.add(new RecordStackUsage(usage));
+  manager.add(new RecordFunctions(functions));
   if (machine.addAsmPrinter(manager, stream, nullptr, type, machine_module->getMMI().getContext()))
     throw CompilerBug("emit_llvm: no assembly printer");
   manager.add(llvm::createFreeMachineFunctionPass());
   manager.run(module);
-  return {std::string(bytes), usage.worst_cases()};
+  return {std::string(bytes), worst_cases(functions), functions};
 }
 
 std::string print(const llvm::Module& module) {
@@ -91,7 +92,9 @@ Code compile(const ir::Module& module, const Target& target, passes::Effort effo
   LinkedC linked(context, extras);
   translate(module, target, effort, extras.lines, output);
   finished("llvm-translate");
-  optimise(output, *machine, effort);
+  if (!extras.may_call_libm) supply_square_roots(output, target.fpu_bits);
+  optimise(output, *machine, target, effort);
+
   if (effort == passes::Effort::Speed && target.vector_bytes > 0)
     tame_long_blocks(output, machine->getTargetTriple().isX86() && target.vector_bytes < 64 ? 16 : 32);
   linked.add_to(output);  // which Clang has optimised already

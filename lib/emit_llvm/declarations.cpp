@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "compact_tables.h"
+
 namespace scalyc::emit_llvm {
 namespace {
 
@@ -64,6 +66,7 @@ Declarations::Declarations(const ir::Module& module, llvm::ArrayRef<ir::Function
       output_(output),
       vector_bytes_(std::min<uint64_t>(std::bit_ceil(widest_vector_bytes(module, functions)), target.vector_bytes)) {
   for (ir::FunctionId id : functions) declare(id);
+  if (effort == passes::Effort::Size) compact_tables_ = compact_tables(module, functions);
 }
 
 llvm::Type* Declarations::type(ir::Type type) const {
@@ -94,10 +97,15 @@ llvm::Align Declarations::array_alignment(Scalar element, int64_t count) const {
   return std::max(element_alignment(element), llvm::Align(std::min(wanted, std::bit_floor(bytes))));
 }
 
+const ir::Table& Declarations::contents(ir::TableId id) const {
+  auto compact = compact_tables_.find(id);
+  return compact == compact_tables_.end() ? module_.tables[id] : compact->second;
+}
+
 llvm::GlobalVariable* Declarations::table(ir::TableId id) {
   llvm::GlobalVariable*& global = tables_[id];
   if (global != nullptr) return global;
-  const ir::Table& table = module_.tables[id];
+  const ir::Table& table = contents(id);
   llvm::Constant* data = llvm::ConstantDataArray::getRaw(table.bytes, table.size(), element_type(table.element));
   global = new llvm::GlobalVariable(output_, data->getType(), /*isConstant=*/true, llvm::GlobalValue::InternalLinkage,
                                     data, local_symbol("table", table.name));
@@ -126,6 +134,11 @@ void Declarations::declare(ir::FunctionId id) {
   if (is_internal && !source.is_callback) function->setCallingConv(llvm::CallingConv::Fast);
   if (is_internal && source.is_cold && effort_ == passes::Effort::Speed) preserve_registers(source, *function);
   function->addFnAttr(Attribute::NoUnwind);
+  if (source.is_pure && effort_ == passes::Effort::Size &&
+      llvm::none_of(parameters, llvm::IsaPred<llvm::PointerType>)) {
+    function->setDoesNotAccessMemory();
+    function->setWillReturn();
+  }
   if (source.is_cold) {
     function->addFnAttr(Attribute::Cold);
     function->addFnAttr(Attribute::NoInline);

@@ -3,6 +3,8 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/IR/Module.h>
 
+#include <map>
+
 #include "scalyc/emit_llvm/target.h"
 #include "scalyc/ir/module.h"
 #include "scalyc/passes/options.h"
@@ -25,6 +27,8 @@ class Declarations {
 
   llvm::Function* function(ir::FunctionId id) const { return functions_.lookup(id); }
   llvm::GlobalVariable* table(ir::TableId id);
+  // As it is stored, which for size may be in a narrower type.
+  const ir::Table& contents(ir::TableId id) const;
 
  private:
   void declare(ir::FunctionId id);
@@ -38,6 +42,7 @@ class Declarations {
   uint64_t vector_bytes_;  // of the widest vector registers that the module needs
   llvm::DenseMap<ir::FunctionId, llvm::Function*> functions_;
   llvm::DenseMap<ir::TableId, llvm::GlobalVariable*> tables_;
+  std::map<ir::TableId, ir::Table> compact_tables_;
 };
 
 }  // namespace scalyc::emit_llvm

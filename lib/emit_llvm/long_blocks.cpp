@@ -4,8 +4,7 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
 
-#include <map>
-#include <queue>
+#include "spill.h"
 
 namespace scalyc::emit_llvm {
 namespace {
@@ -14,113 +13,17 @@ constexpr size_t long_block = 1500;
 constexpr size_t short_block = 200;
 // For constants, and for what the block does not define.
 constexpr unsigned reserved_registers = 3;
-constexpr size_t never = SIZE_MAX;
 
-struct Lifetime {
-  llvm::Instruction* definition;
-  llvm::SmallVector<size_t, 4> uses;  // positions, the last first
-  size_t start = 0;
-  llvm::Value* copy = nullptr;  // that is in a register
-  llvm::SmallVector<llvm::LoadInst*, 2> reloads;
-  size_t last_reload = 0;
-
-  size_t next_use() const { return uses.empty() ? never : uses.back(); }
-};
-
-// Spills and reloads are volatile, so that LLVM neither merges nor moves them.
-class Spiller {
- public:
-  Spiller(llvm::BasicBlock& block, unsigned registers) : block_(block), capacity_(registers - reserved_registers) {
-    for (llvm::Instruction& instruction : block) order_.push_back(&instruction);
-    auto is_local = [&](const llvm::User* user) {
-      return llvm::cast<llvm::Instruction>(user)->getParent() == &block && !llvm::isa<llvm::PHINode>(user);
-    };
-    for (auto [position, instruction] : llvm::enumerate(order_))
-      if (takes_register(*instruction) && llvm::all_of(instruction->users(), is_local))
-        by_value_[instruction] = &lifetimes_.emplace_back(Lifetime{.definition = instruction, .start = position});
-    for (size_t position = order_.size(); position-- > 0;)
-      for (llvm::Value* operand : order_[position]->operands())
-        if (Lifetime* used = by_value_.lookup(operand); used && used->next_use() != position)
-          used->uses.push_back(position);
-  }
-
-  void run() {
-    for (auto [position, instruction] : llvm::enumerate(order_)) {
-      llvm::SmallVector<Lifetime*, 3> used;
-      for (llvm::Use& operand : instruction->operands())
-        if (Lifetime* value = by_value_.lookup(operand)) {
-          if (!value->copy) reload(*value, position);
-          operand = value->copy;
-          used.push_back(value);
-        }
-      for (Lifetime* value : used)
-        if (value->next_use() == position) value->uses.pop_back();
-      if (Lifetime* made = by_value_.lookup(instruction)) resident_.emplace_back(made)->copy = instruction;
-      std::erase_if(resident_, [](const Lifetime* value) { return value->uses.empty(); });
-      while (resident_.size() > capacity_) {
-        auto furthest = std::ranges::max_element(resident_, {}, &Lifetime::next_use);
-        (*furthest)->copy = nullptr;
-        resident_.erase(furthest);
-      }
-    }
-    assign_slots();
-  }
-
- private:
-  static bool takes_register(const llvm::Instruction& instruction) {
-    return instruction.getType()->isFPOrFPVectorTy() && !llvm::isa<llvm::PHINode>(instruction);
-  }
-
-  void reload(Lifetime& value, size_t position) {
-    llvm::IRBuilder<> builder(order_[position]);
-    value.copy = value.reloads.emplace_back(
-        builder.CreateLoad(value.definition->getType(), llvm::PoisonValue::get(builder.getPtrTy()), true));
-    value.last_reload = position;
-    resident_.push_back(&value);
-  }
-
-  void assign_slots() {
-    using Slot = std::pair<size_t, llvm::AllocaInst*>;  // and from when it is free
-    auto frees_later = [](const Slot& a, const Slot& b) { return a.first > b.first; };
-    struct Slots {
-      std::vector<Slot> taken;
-      std::vector<llvm::AllocaInst*> free;
-    };
-    std::map<llvm::Type*, Slots> by_type;
-    llvm::BasicBlock& entry = block_.getParent()->getEntryBlock();
-    for (Lifetime& value : lifetimes_) {
-      if (value.reloads.empty()) continue;
-      auto& [taken, free] = by_type[value.definition->getType()];
-      for (; !taken.empty() && taken.front().first < value.start; taken.pop_back()) {
-        std::ranges::pop_heap(taken, frees_later);
-        free.push_back(taken.back().second);
-      }
-      if (free.empty())
-        free.push_back(llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(value.definition->getType()));
-      llvm::AllocaInst* slot = taken.emplace_back(value.last_reload, free.back()).second;
-      free.pop_back();
-      std::ranges::push_heap(taken, frees_later);
-      llvm::IRBuilder<>(value.definition->getNextNode()).CreateStore(value.definition, slot, true);
-      for (llvm::LoadInst* load : value.reloads) load->setOperand(0, slot);
-    }
-  }
-
-  llvm::BasicBlock& block_;
-  size_t capacity_;
-  std::vector<llvm::Instruction*> order_;
-  std::deque<Lifetime> lifetimes_;
-  llvm::DenseMap<const llvm::Value*, Lifetime*> by_value_;
-  std::vector<Lifetime*> resident_;
-};
+}  // namespace
 
 // An empty `asm goto` ends a block at no cost, and unlike a jump it is not undone before the registers are allocated.
-void cut(llvm::BasicBlock& block) {
+void cut_block(llvm::BasicBlock& block, size_t piece) {
   std::vector<llvm::Instruction*> starts;
   size_t length = 0;
   for (llvm::Instruction& instruction : block) {
     if (llvm::isa<llvm::AllocaInst>(instruction) || llvm::isa<llvm::PHINode>(instruction)) length = 0;
     bool ends_expression = instruction.getType()->isVoidTy() || instruction.hasNUsesOrMore(2);
-    if (++length < short_block || !ends_expression || instruction.isTerminator()) continue;
+    if (++length < piece || !ends_expression || instruction.isTerminator()) continue;
     starts.push_back(instruction.getNextNode());
     length = 0;
   }
@@ -132,16 +35,14 @@ void cut(llvm::BasicBlock& block) {
   }
 }
 
-}  // namespace
-
 void tame_long_blocks(llvm::Module& module, unsigned registers) {
   std::vector<llvm::BasicBlock*> blocks;
   for (llvm::Function& function : module)
     for (llvm::BasicBlock& block : function)
       if (block.size() > long_block) blocks.push_back(&block);
   for (llvm::BasicBlock* block : blocks) {
-    Spiller(*block, registers).run();
-    cut(*block);
+    spill_floats(*block, registers - reserved_registers);
+    cut_block(*block, short_block);
   }
 }
 

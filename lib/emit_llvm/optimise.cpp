@@ -1,6 +1,10 @@
 #include "optimise.h"
 
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Passes/PassBuilder.h>
+
+#include "fit_registers.h"
+#include "roll_repeats.h"
 
 namespace scalyc::emit_llvm {
 namespace {
@@ -16,24 +20,65 @@ constexpr llvm::StringLiteral pipeline =
     "early-cse<memssa>,adce,instcombine<no-verify-fixpoint>,div-rem-pairs,simplifycfg"
     "),function-attrs)";
 
+// It also drops the results that no caller takes, and merges equal tables.
+constexpr llvm::StringLiteral size_pipeline =
+    "always-inline,deadargelim,function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg<sink-common-"
+    "insts>),"
+    "constmerge,globaldce";
+
+class Optimiser {
+ public:
+  Optimiser(llvm::Module& module, llvm::TargetMachine& machine) : module_(module), builder_(&machine) {
+    builder_.registerLoopAnalyses(loops_);
+    builder_.registerFunctionAnalyses(functions_);
+    builder_.registerCGSCCAnalyses(call_graphs_);
+    builder_.registerModuleAnalyses(modules_);
+    builder_.crossRegisterProxies(loops_, functions_, call_graphs_, modules_);
+  }
+
+  void run(llvm::StringRef passes) {
+    llvm::ModulePassManager manager;
+    llvm::cantFail(builder_.parsePassPipeline(manager, passes));
+    manager.run(module_, modules_);
+  }
+
+  void run(llvm::function_ref<void(llvm::Function&, llvm::AAResults&)> pass) {
+    for (llvm::Function& function : module_)
+      if (!function.isDeclaration()) pass(function, functions_.getResult<llvm::AAManager>(function));
+    modules_.invalidate(module_, llvm::PreservedAnalyses::none());
+    functions_.clear();
+  }
+
+ private:
+  llvm::Module& module_;
+  llvm::PassBuilder builder_;
+  llvm::LoopAnalysisManager loops_;
+  llvm::FunctionAnalysisManager functions_;
+  llvm::CGSCCAnalysisManager call_graphs_;
+  llvm::ModuleAnalysisManager modules_;
+};
+
+// An export's body and its entry then save registers once.
+void mark_bodies_for_inlining(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    if (!function.hasLocalLinkage() || !function.hasOneUse() || function.hasFnAttribute(llvm::Attribute::NoInline))
+      continue;
+    auto* call = llvm::dyn_cast<llvm::CallInst>(function.user_back());
+    if (call != nullptr && !call->getFunction()->hasLocalLinkage()) function.addFnAttr(llvm::Attribute::AlwaysInline);
+  }
+}
+
 }  // namespace
 
-void optimise(llvm::Module& module, llvm::TargetMachine& machine, passes::Effort effort) {
+void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& target, passes::Effort effort) {
   if (effort == passes::Effort::None) return;
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager call_graphs;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
-  builder.registerLoopAnalyses(loops);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerCGSCCAnalyses(call_graphs);
-  builder.registerModuleAnalyses(modules);
-  builder.crossRegisterProxies(loops, functions, call_graphs, modules);
-
-  llvm::ModulePassManager manager;
-  llvm::cantFail(builder.parsePassPipeline(manager, pipeline));
-  manager.run(module, modules);
+  Optimiser optimiser(module, machine);
+  optimiser.run(pipeline);
+  if (effort != passes::Effort::Size) return;
+  optimiser.run(roll_repeats);
+  mark_bodies_for_inlining(module);
+  optimiser.run(size_pipeline);
+  optimiser.run([&](llvm::Function& function, llvm::AAResults& aliases) { fit_registers(function, aliases, target); });
 }
 
 }  // namespace scalyc::emit_llvm

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "scalyc/emit_llvm/target.h"
 #include "scalyc/passes/options.h"
 
 namespace llvm {
@@ -10,6 +11,7 @@ class TargetMachine;
 namespace scalyc::emit_llvm {
 
 // Runs the few of LLVM's passes that still pay on code which we have inlined, unrolled and widened.
-void optimise(llvm::Module& module, llvm::TargetMachine& machine, passes::Effort effort);
+// For size it then rolls what repeats, and orders what does not.
+void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& target, passes::Effort effort);
 
 }  // namespace scalyc::emit_llvm

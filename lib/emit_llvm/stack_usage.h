@@ -1,11 +1,7 @@
+// The frames and calls of finished machine code.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <set>
-#include <string>
-
-#include "scalyc/interface/c_header.h"
+#include "scalyc/emit_llvm/compile.h"
 
 namespace llvm {
 class MachineFunction;
@@ -13,22 +9,11 @@ class MachineFunction;
 
 namespace scalyc::emit_llvm {
 
-// The frames and calls of finished machine code, which include the calls that LLVM itself adds.
-class StackUsage {
- public:
-  void record(const llvm::MachineFunction& function);
-  // For each function that is visible outside, the deepest path through the call graph.
-  std::map<std::string, interface::Frame> worst_cases() const;
+using MachineFunctions = std::map<std::string, MachineFunction>;
 
- private:
-  struct Function {
-    bool is_entry = false;
-    int64_t frame_bytes = 0;
-    std::set<std::string> callees;
-  };
-  class Search;
+MachineFunction describe(const llvm::MachineFunction& function);
 
-  std::map<std::string, Function> functions_;
-};
+// For each function that is visible outside, the deepest path through the call graph.
+std::map<std::string, interface::Frame> worst_cases(const MachineFunctions& functions);
 
 }  // namespace scalyc::emit_llvm

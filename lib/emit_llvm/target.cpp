@@ -128,6 +128,12 @@ unsigned vector_bytes(const Triple& triple, const std::set<std::string>& feature
   return triple.isAArch64() || features.contains("sse2") ? 16 : 0;
 }
 
+unsigned fpu_bits(const Triple& triple, const std::set<std::string>& features) {
+  if (triple.isRISCV()) return features.contains("d") ? 64 : features.contains("f") ? 32 : 0;
+  if (!triple.isARM() && !triple.isThumb()) return 64;
+  return !features.contains("vfp2sp") ? 0 : features.contains("fp64") ? 64 : 32;
+}
+
 // A CPU's name also implies system instructions, which virtual machines hide and which no model needs.
 bool host_lacks_any(const std::set<std::string>& features) {
   auto available = llvm::sys::getHostCPUFeatures();
@@ -163,6 +169,8 @@ Target select_target(std::string_view cpu, std::string_view triple_name, const F
   target.vector_bytes = vector_bytes(triple, features);
   if (triple.isX86_64() && triple.isOSGlibc() && !triple.isMusl())
     target.libmvec_bytes = features.contains("avx2") ? target.vector_bytes : 16;
+  target.address_bits = triple.getArchPointerBitWidth();
+  target.fpu_bits = fpu_bits(triple, features);
   target.is_bare_metal = triple.getOS() == Triple::UnknownOS;
   target.shares_host_system = triple.getArch() == here.getArch() && triple.getOS() == here.getOS() &&
                               triple.getEnvironment() == here.getEnvironment();
@@ -190,6 +198,8 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target, passes::
   llvm::TargetOptions options;
   // Lets the linker of a firmware image drop what it does not use.
   options.FunctionSections = options.DataSections = target.is_bare_metal;
+  // Nothing unwinds through a model, and Arm's own scheme would say so in eight bytes for each function.
+  if (target.is_bare_metal) options.ExceptionModel = llvm::ExceptionHandling::DwarfCFI;
   options.MCOptions.AsmVerbose = true;
   options.UseInitArray = true;
   return std::unique_ptr<llvm::TargetMachine>(code_generator(triple).createTargetMachine(

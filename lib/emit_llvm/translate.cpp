@@ -18,12 +18,13 @@ using ValueSpan = llvm::ArrayRef<llvm::Value*>;
 
 class FunctionTranslator {
  public:
-  FunctionTranslator(const ir::Function& source, llvm::Function& output, Declarations& declarations)
+  FunctionTranslator(const ir::Function& source, llvm::Function& output, Declarations& declarations,
+                     const Target& target)
       : source_(source),
         output_(output),
         declarations_(declarations),
         builder_(output.getContext()),
-        arithmetic_(source, builder_),
+        arithmetic_(source, builder_, target),
         values_(source.values.size()) {}
 
   void run(ir::FunctionId id, LineTables* lines) {
@@ -129,8 +130,18 @@ class FunctionTranslator {
     return declarations_.element_alignment(source_.type(access.operands[0]).scalar);
   }
 
+  llvm::Value* load_narrow_entry(const ir::Instruction& load, ir::Scalar stored, llvm::Value* index) {
+    llvm::Type* type = declarations_.element_type(stored);
+    llvm::Value* entry = builder_.CreateLoad(type, builder_.CreateGEP(type, value(load.operands[0]), index));
+    return builder_.CreateIntCast(entry, result_type(load), is_signed(stored));
+  }
+
   llvm::Value* emit_load(const ir::Instruction& load, llvm::Value* index) {
-    ir::Scalar element = source_.type(load.operands[0]).scalar;
+    const ir::Value& buffer = source_[load.operands[0]];
+    ir::Scalar element = buffer.type.scalar;
+    if (buffer.kind == ir::Value::Kind::Table)
+      if (ir::Scalar stored = declarations_.contents(buffer.table()).element; stored != element)
+        return load_narrow_entry(load, stored, index);
     bool is_bool = element == ir::Scalar::Bool;
     llvm::Value* loaded = builder_.CreateAlignedLoad(is_bool ? builder_.getInt8Ty() : result_type(load),
                                                      address(load.operands[0], index), alignment_of(load));
@@ -211,8 +222,19 @@ class FunctionTranslator {
     return results;
   }
 
+  // It also holds the value that ends the loop.
+  llvm::IntegerType* counter_type(const ir::Instruction& loop) const {
+    ir::Range low = source_[loop.operands[0]].range;
+    ir::Range high = source_[loop.operands[1]].range;
+    int64_t past = std::min(high.high, INT64_MAX - loop.attribute) + (loop.attribute - 1);
+    return arithmetic_.integer_type({std::min(low.low, high.low), std::max({low.high, past, loop.attribute})});
+  }
+
   // Tests once before the loop and then at its end, the form that LLVM would otherwise have to rotate it into.
   Values emit_for(const ir::Instruction& loop, llvm::Value* low, llvm::Value* high, ValueSpan initial) {
+    llvm::IntegerType* counter = counter_type(loop);
+    low = builder_.CreateTrunc(low, counter);
+    high = builder_.CreateTrunc(high, counter);
     llvm::BasicBlock* body = new_block("for");
     llvm::BasicBlock* done = new_block("done");
     builder_.CreateCondBr(builder_.CreateICmpSLT(low, high), body, done);
@@ -220,10 +242,12 @@ class FunctionTranslator {
     Edge entering = edge(initial);
     entering.values.insert(entering.values.begin(), low);
     Values parameters = enter(body, entering);
-    define(source_[loop.regions[0]].parameters, parameters);
+    Values widened = parameters;
+    widened[0] = builder_.CreateSExt(parameters[0], builder_.getInt64Ty());
+    define(source_[loop.regions[0]].parameters, widened);
 
     Values yielded = emit_region(loop.regions[0]);
-    llvm::Value* next = builder_.CreateNSWAdd(parameters[0], builder_.getInt64(loop.attribute));
+    llvm::Value* next = builder_.CreateNSWAdd(parameters[0], llvm::ConstantInt::get(counter, loop.attribute));
     builder_.CreateCondBr(builder_.CreateICmpSLT(next, high), body, done);
     Edge finished = edge(yielded);
     yielded.insert(yielded.begin(), next);
@@ -295,7 +319,7 @@ void translate(const ir::Module& module, const Target& target, passes::Effort ef
   auto lines = sources != nullptr ? std::make_unique<LineTables>(module, *sources, output) : nullptr;
   for (ir::FunctionId id : functions)
     if (module[id].linkage != ir::Linkage::External)
-      FunctionTranslator(module[id], *declarations.function(id), declarations).run(id, lines.get());
+      FunctionTranslator(module[id], *declarations.function(id), declarations, target).run(id, lines.get());
   if (lines) lines->finish();
 
   std::string problems;

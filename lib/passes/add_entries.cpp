@@ -3,7 +3,6 @@
 #include "functions.h"
 #include "own_heap.h"
 #include "port_sizes.h"
-#include "scalyc/support/limits.h"
 
 namespace scalyc::passes {
 
@@ -13,7 +12,8 @@ namespace {
 
 class ExportEntry {
  public:
-  ExportEntry(Builder& builder, const Export& exported) : builder_(builder), export_(exported) {}
+  ExportEntry(Builder& builder, const Export& exported, const Options& options)
+      : builder_(builder), export_(exported), options_(options) {}
 
   void build() {
     if (export_.is_direct())
@@ -22,7 +22,7 @@ class ExportEntry {
       receive_pointers();
     refuse_if(any_null(outputs_), Status::NullResult);
     refuse_if(any_null(inputs_), Status::NullInput);
-    if (export_.checks_overlap) refuse_if(any_overlap(), Status::Overlap);
+    if (export_.checks_overlap) refuse_overlaps();
     Values arguments = sizes_;
     for (const Given& given : llvm::concat<Given>(inputs_, outputs_)) pass_parts(given, arguments);
     if (workspace_) arguments.push_back(workspace_->buffer);
@@ -86,7 +86,7 @@ class ExportEntry {
           lengths.push_back(length);
     for (ValueId length : lengths)
       refuse_if(builder_.either(builder_.less(length, builder_.integer(0)),
-                                builder_.less(builder_.integer(limits::named_size), length)),
+                                builder_.less(builder_.integer(options_.largest_size), length)),
                 Status::Shape);
   }
 
@@ -98,9 +98,14 @@ class ExportEntry {
     return found;
   }
 
-  ValueId any_overlap() {
+  void refuse_overlaps() {
     ValueId found = builder_.boolean(false);
-    auto compare = [&](Run a, Run b) { found = builder_.either(found, overlap(builder_, a, b)); };
+    auto compare = [&](Run a, Run b) {
+      if (options_.effort == Effort::Size)  // a branch is shorter than keeping the answer
+        refuse_if(overlap(builder_, a, b), Status::Overlap);
+      else
+        found = builder_.either(found, overlap(builder_, a, b));
+    };
     for (auto [position, output] : llvm::enumerate(outputs_)) {
       for (const auto& [port, run] : inputs_)
         if (!port->is_by_value && !export_.is_state(*port)) compare(output.run, run);
@@ -108,7 +113,7 @@ class ExportEntry {
     }
     if (workspace_)
       for (const Given& given : llvm::concat<Given>(inputs_, outputs_)) compare(*workspace_, given.run);
-    return found;
+    refuse_if(found, Status::Overlap);
   }
 
   void pass_parts(const Given& given, Values& arguments) {
@@ -123,6 +128,7 @@ class ExportEntry {
 
   Builder& builder_;
   const Export& export_;
+  const Options& options_;
   Values sizes_;
   std::vector<Given> inputs_;
   std::vector<Given> outputs_;
@@ -138,11 +144,14 @@ FunctionId add_entry(Module& module, std::string name, llvm::function_ref<void(B
 
 }  // namespace
 
-void add_entries(Module& module, const Options& /*options*/) {
+void add_entries(Module& module, const Options& options) {
   for (Export& exported : module.exports) {
     module[exported.function].name = exported.name + "_body";
+    // The entry refuses larger sizes, so a loop over one can count in a single register.
+    for (ValueId size : module[exported.function].parameters().take_front(exported.size_names.size()))
+      module[exported.function].values[size].range.high = options.largest_size;
     exported.function =
-        add_entry(module, exported.name, [&](Builder& builder) { ExportEntry(builder, exported).build(); });
+        add_entry(module, exported.name, [&](Builder& builder) { ExportEntry(builder, exported, options).build(); });
   }
   for (Program& program : module.programs)
     program.function = add_entry(

@@ -1,5 +1,7 @@
 #include "functions.h"
 
+#include "scalyc/ir/model_span.h"
+
 namespace scalyc::passes {
 
 using namespace ir;
@@ -49,11 +51,8 @@ bool is_cold(const analysis::Order& order, const Instruction& instruction) {
 
 void remark(const Module& module, const Options& options, const Instruction& instruction, std::string text) {
   if (!options.remarks) return;
-  for (LocationId id = instruction.location; id; id = module.locations[id].caller)
-    if (Span span = module.locations[id].span; !(*options.sources)[span.file].is_standard) {
-      options.remarks->insert({span, std::move(text)});
-      return;
-    }
+  if (Span span = span_in_model(module, instruction.location, *options.sources); span.file)
+    options.remarks->insert({span, std::move(text)});
 }
 
 FunctionSet with_callers(const Module& module, llvm::function_ref<bool(FunctionId, const Instruction&)> test) {

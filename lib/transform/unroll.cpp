@@ -15,14 +15,19 @@ constexpr int64_t inner_budget = 4096 * operation;
 constexpr int64_t outer_budget = 256 * operation;
 constexpr int64_t few_trips = 3;
 
+// Ours, or libm's.
+bool is_maths(const Function& callee) {
+  return callee.is_primitive || (callee.is_pure && callee.linkage == Linkage::External);
+}
+
 void copy_by_loop(Builder& builder, ValueSpan in) {
   builder.for_each(in[2], [&](ValueId i) { builder.store(in[0], i, builder.load(in[1], i)); }, {.independent = true});
 }
 
 class Unroller : public Rewriter {
  public:
-  Unroller(const Function& from, Builder& into, int64_t max_trips, bool& changed)
-      : Rewriter(from, into), max_trips_(max_trips), changed_(changed) {}
+  Unroller(const Function& from, Builder& into, int64_t max_trips, int64_t max_size, bool& changed)
+      : Rewriter(from, into), max_trips_(max_trips), max_size_(max_size), changed_(changed) {}
 
  private:
   // Of one iteration, once the loops in it are unrolled.
@@ -36,7 +41,7 @@ class Unroller : public Rewriter {
 
   int64_t cost_within(const Instruction& instruction) {
     if (instruction.op == Op::If) return cost(instruction);
-    if (instruction.op == Op::Call) return builder.module()[instruction.callee()].is_primitive ? call : 16 * call;
+    if (instruction.op == Op::Call) return is_maths(builder.module()[instruction.callee()]) ? call : 16 * call;
     if (instruction.op == Op::Copy) return std::min(source.integer(instruction.operands[2]).value_or(1), max_trips_);
     if (instruction.is_loop()) {
       int64_t trips = most_trips(instruction);
@@ -54,6 +59,12 @@ class Unroller : public Rewriter {
     return std::max<int64_t>(span, 0);
   }
 
+  bool is_too_long(const Instruction& loop, int64_t trips) const {
+    int64_t size = 0;
+    if (max_size_ < INT64_MAX) source.walk(loop.regions[0], [&](const Instruction&) { size += trips; });
+    return size > max_size_;
+  }
+
   bool unroll(const Instruction& loop) {
     auto low = builder.function().integer(map(loop.operands[0]));
     auto high = builder.function().integer(map(loop.operands[1]));
@@ -63,7 +74,9 @@ class Unroller : public Rewriter {
     int64_t budget = depth_ > 0 || trips <= few_trips ? inner_budget
                      : trips == few_trips + 1         ? 4 * outer_budget
                                                       : outer_budget;
-    if (trips > 1 && (loop.flags.parallel || trips > max_trips_ || trips * cost(loop) > budget)) return false;
+    if (trips > 1 &&
+        (loop.flags.parallel || trips > max_trips_ || trips * cost(loop) > budget || is_too_long(loop, trips)))
+      return false;
     Values carried = map(loop.initial());
     depth_ += trips > 1 ? 1 : 0;
     for (int64_t trip = 0; trip < trips; ++trip) {
@@ -96,6 +109,7 @@ class Unroller : public Rewriter {
   }
 
   int64_t max_trips_;
+  int64_t max_size_;
   bool& changed_;
   int depth_ = 0;
   llvm::DenseMap<const Instruction*, int64_t> costs_;
@@ -114,9 +128,9 @@ class CopyExpander : public Rewriter {
 
 }  // namespace
 
-bool unroll_loops(Module& module, Function& function, int64_t max_trips) {
+bool unroll_loops(Module& module, Function& function, int64_t max_trips, int64_t max_size) {
   bool changed = false;
-  rebuild<Unroller>(module, function, max_trips, changed);
+  rebuild<Unroller>(module, function, max_trips, max_size, changed);
   return changed;
 }
 

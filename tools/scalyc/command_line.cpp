@@ -40,6 +40,18 @@ void add_count(CLI::App& verb, const char* name, Field& field, const char* help)
   verb.add_option_function<std::string>(name, convert, help)->type_name("N");
 }
 
+void add_bytes(CLI::App& verb, const char* name, std::optional<int64_t>& field, const char* help) {
+  auto convert = [&field, name](const std::string& word) {
+    llvm::StringRef digits = word;
+    int64_t unit = digits.consume_back_insensitive("K") ? 1024 : digits.consume_back("M") ? 1024 * 1024 : 1;
+    uint32_t count = 0;
+    if (!llvm::to_integer(digits, count, 10))
+      throw UsageError(fmt::format("{} takes a number of bytes, such as 2048, 2K or 1M, not '{}'", name, word));
+    field = count * unit;
+  };
+  verb.add_option_function<std::string>(name, convert, help)->type_name("BYTES");
+}
+
 void add_list(CLI::App& verb, const char* name, std::vector<std::string>& list, const char* item, const char* help) {
   verb.add_option(name, list, help)->allow_extra_args(false)->take_all()->type_name(item);
 }
@@ -71,6 +83,7 @@ void add_code_options(CLI::App& verb, Options& options) {
              {{"auto", std::nullopt}, {"1", 1}, {"2", 2}, {"4", 4}, {"8", 8}, {"16", 16}},
              "The iterations that a loop takes at once");
   add_count(verb, "--frame-budget", options.frame_budget, "Bytes of arrays on the stack: 65536, or 1024 on bare metal");
+  verb.add_flag("--no-double", options.forbids_doubles, "Make any f64 arithmetic an error");
   verb.add_flag("--reciprocal", options.takes_reciprocals, "In a loop, multiply by 1 / y if y does not change");
   add_choice(verb, "--vector-libm", options.libm,
              {{"builtin", passes::Libm::Builtin}, {"none", passes::Libm::Scalar}, {"glibc", passes::Libm::Glibc}},
@@ -97,8 +110,16 @@ void add_interface_options(CLI::App& verb, Options& options) {
       ->type_name("NAME");
 }
 
+void add_budgets(CLI::App& verb, driver::SizeBudgets& budgets) {
+  add_bytes(verb, "--max-flash", budgets.flash, "Fail with status 3 if code and constants take more");
+  add_bytes(verb, "--max-ram", budgets.ram, "Likewise for static RAM");
+  add_bytes(verb, "--max-stack", budgets.stack, "Likewise for the stack of any export");
+  add_bytes(verb, "--max-workspace", budgets.workspace, "Likewise for the workspace of any export");
+}
+
 // The library takes no long name with one dash, so -MD becomes --MD, and -MFx.d becomes --MF=x.d.
-void respell_depfile_option(std::string& word) {
+void respell_gcc_option(std::string& word) {
+  if (word == "-fstack-usage") word.insert(0, "-");
   if (word.size() < 3 || !word.starts_with("-M")) return;
   if (word.size() > 3) word.insert(3, "=");
   word.insert(0, "-");
@@ -148,7 +169,7 @@ class Parser {
     std::vector<std::string> words(all_words.begin(), dashes);
     if (words.empty()) throw UsageError("no model was given; `scalyc --help` lists what it can do");
     if (!begins_with_verb(words.front())) words.insert(words.begin(), "build");
-    if (words.front() == "build") llvm::for_each(words, respell_depfile_option);
+    if (words.front() == "build") llvm::for_each(words, respell_gcc_option);
     if (dashes != all_words.end()) {
       if (words.front() != "run") throw UsageError("only `run` takes arguments after --");
       command_.program_arguments.assign(dashes + 1, all_words.end());
@@ -216,6 +237,17 @@ class Parser {
     verb.add_option("FILE", command_.options.path, "The model")->required()->type_name("");
   }
 
+  void add_size_verb() {
+    CLI::App& verb = add_building_verb("size", size, "Report the flash, RAM, stack and workspace that an object needs");
+    add_budgets(verb, command_.budgets);
+    CLI::Option* baseline =
+        verb.add_option("--baseline", command_.baseline_file, "Compare with what --json printed before");
+    add_bytes(verb, "--max-growth", command_.max_growth, "Fail with status 3 if flash grew by more");
+    verb.get_option("--max-growth")->needs(baseline->type_name("FILE"));
+    verb.add_flag("--markdown", command_.prints_markdown, "As Markdown, for a pull request")
+        ->excludes(verb.add_flag("--json", command_.prints_json, "As JSON"));
+  }
+
   void add_verbs() {
     CLI::App& building =
         add_building_verb("build", build, "Compile a model to C, an object, a library or an executable");
@@ -227,12 +259,15 @@ class Parser {
                {{"gnu", emit_c::Dialect::Gnu}, {"c", emit_c::Dialect::C}},
                "C with the vectors of GCC and Clang, or plain C99");
     add_depfile_options(building, command_.depfile);
+    add_budgets(building, command_.budgets);
+    building.add_flag("--fstack-usage", command_.writes_stack_usage, "Write each function's frame to a .su file");
 
     add_file(add_running_verb("run", run, "Run a program, whose own arguments follow --"));
     add_file(add_running_verb("test", test, "Run a file's test blocks"));
     add_building_verb("check", check_model, "Report a model's errors, and write nothing")
         .add_flag("--derivatives", command_.options.model.audits_derivatives,
                   "Compare each exported derivative with finite differences");
+    add_size_verb();
     add_building_verb("explain", explain, "Say what became of each line, and draw the sparse patterns")
         .add_flag("--json", command_.prints_json, "As JSON");
 

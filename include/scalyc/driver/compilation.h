@@ -62,6 +62,7 @@ class Compilation {
   [[noreturn]] void stop() const;
   void guard(llvm::function_ref<void()> step);
   void lower(ir::Module& module, const passes::Options& options);
+  void report_doubles();
   void after_pass(std::string_view name, const ir::Module& module);
   std::string show_messages() const;
 

@@ -38,6 +38,7 @@ struct Options {
   std::optional<int64_t> frame_budget;
   emit_c::Dialect dialect = emit_c::Dialect::Gnu;
   interface::Style style;
+  bool forbids_doubles = false;
   bool takes_reciprocals = false;
   passes::Libm libm = passes::Libm::Builtin;
   std::string printf_name;  // "none" for no prints

@@ -21,6 +21,8 @@ struct Target {
   unsigned vector_bytes = 0;   // of its widest SIMD registers that compute with doubles
   unsigned libmvec_bytes = 0;  // of the widest vectors that glibc has maths functions for
   bool is_bare_metal = false;
+  unsigned address_bits = 64;
+  unsigned fpu_bits = 64;           // of the widest float that it has instructions for; 0 if it has none
   bool shares_host_system = false;  // the architecture, operating system and C library of this machine
   bool runs_here = false;           // and no instructions that this machine lacks
 };

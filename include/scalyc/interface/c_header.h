@@ -16,6 +16,7 @@ struct Frame {
   int64_t bytes = 0;
   bool is_exact = false;
   std::vector<std::string> left_out;  // what the figure cannot include: "recursion", "memcpy"
+  bool is_bounded = true;             // not with recursion, or C's arrays of variable length
 };
 
 // For C source, whose frames the user's compiler lays out.

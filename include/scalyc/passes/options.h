@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "scalyc/support/limits.h"
 #include "scalyc/support/remark.h"
 
 namespace scalyc::passes {
@@ -25,7 +26,8 @@ struct Options {
   unsigned lanes = 1;
   bool lanes_count_doubles = false;  // then a loop with no f64 takes twice as many
   int64_t frame_budget = 65536;
-  bool has_heap = true;  // for exports with run-time sizes
+  int64_t largest_size = limits::named_size;  // that an export accepts at run time
+  bool has_heap = true;                       // for exports with run-time sizes
   bool keeps_prints = true;
   bool has_threads = false;
   Remarks* remarks = nullptr;  // if they are wanted

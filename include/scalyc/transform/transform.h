@@ -29,10 +29,11 @@ void own_buffers(ir::Module& module, ir::Function& function, analysis::Summaries
 // Replaces each Copy by a loop.
 void expand_copies(ir::Module& module, ir::Function& function);
 
-// Unrolls short loops and copies of at most `max_trips` iterations. Gives whether it found any.
-bool unroll_loops(ir::Module& module, ir::Function& function, int64_t max_trips);
+// Unrolls short loops and copies of at most `max_trips` iterations, which then take at most `max_size` instructions.
+// Gives whether it found any.
+bool unroll_loops(ir::Module& module, ir::Function& function, int64_t max_trips, int64_t max_size = INT64_MAX);
 
 // Owns buffers, unrolls, scalarises and removes dead code, until small tensors have become scalars.
-void simplify(ir::Module& module, ir::Function& function, int64_t max_trips);
+void simplify(ir::Module& module, ir::Function& function, int64_t max_trips, int64_t max_size = INT64_MAX);
 
 }  // namespace scalyc::transform
