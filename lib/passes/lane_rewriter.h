@@ -33,7 +33,7 @@ class LaneRewriter : public transform::Rewriter {
   void rewrite_function() override;
   // One group of iterations from `first` on. Those before `first_new` have run already, and carry nothing on.
   // A sum that is varying goes in and out as a vector.
-  ir::Values rewrite_group(ir::ValueId first, ir::ValueId first_new, ir::ValueSpan carried);
+  ir::Values rewrite_group(ir::ValueId first, ir::ValueId first_new, ir::ValueSpan initial);
 
  private:
   void rewrite(const ir::Instruction& instruction) override;
