@@ -136,6 +136,11 @@ std::string VectorMacros::convert(Type from, Type to) {
     // At -O0, GCC 12 crashes on widening them to more floats than a register holds.
     if (to.is_float() && vector_bytes(to) > 64) forms.push_back({"!defined(__OPTIMIZE__)", by_lane});
   }
+  // GCC 12 may crash on changing the width of more floats than a register holds.
+  if (from.is_float() && to.is_float())
+    forms.push_back({fmt::format("!defined(__clang__) && __BIGGEST_ALIGNMENT__ < {}",
+                                 std::max(vector_bytes(from), vector_bytes(to))),
+                     by_lane});
   return macro(to, fmt::format("from_{}", ir::name_of(from.scalar)), "x", "__builtin_convertvector(x, $T)", forms);
 }
 
