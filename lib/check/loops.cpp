@@ -17,6 +17,7 @@ struct Sequence {
   ValueId high;
   std::function<Value(ValueId)> item;
   Span span;
+  ir::Flags flags;
 };
 
 // The arguments, if the expression calls the built-in of that name by position.
@@ -42,6 +43,14 @@ Sequence range_sequence(Frame& frame, const std::vector<syntax::Argument>& argum
   return {frame.integer(0), steps_between(frame, bounds[0], bounds[1], bounds[2]), item, span};
 }
 
+// `_lanes(first, count)`, by which the standard library asks for one vector: so many independent iterations.
+Sequence lane_sequence(Frame& frame, const std::vector<syntax::Argument>& arguments, Span span) {
+  ValueId first = expect_int(frame, operand(frame, *arguments[0].value), "the first lane");
+  int64_t count = expect_constant_int(frame, operand(frame, *arguments[1].value), "the number of lanes");
+  auto item = [&frame, first](ValueId lane) { return int_number(frame.builder.add(first, lane)); };
+  return {frame.integer(0), frame.integer(count), item, span, {.independent = true, .one_group = count > 1}};
+}
+
 Sequence evaluate_sequence(Frame& frame, const syntax::Expr& source) {
   if (const auto* range = std::get_if<syntax::Range>(&source.node)) {
     ValueId low = expect_int(frame, operand(frame, *range->low), "the start of a range");
@@ -53,6 +62,8 @@ Sequence evaluate_sequence(Frame& frame, const syntax::Expr& source) {
     return {low, range->inclusive ? checked(frame, Op::Add, high, frame.integer(1)) : high, int_number, source.span};
   }
   if (const auto* arguments = call_of(frame, source, "range")) return range_sequence(frame, *arguments, source.span);
+  if (const auto* arguments = call_of(frame, source, "_lanes"); arguments && frame.is_standard)
+    return lane_sequence(frame, *arguments, source.span);
   if (const auto* arguments = call_of(frame, source, "enumerate"); arguments && arguments->size() == 1) {
     Sequence inner = evaluate_sequence(frame, *arguments->front().value);
     inner.item = [&frame, low = inner.low, item = inner.item](ValueId i) {
@@ -202,7 +213,8 @@ Flow check_for(Frame& frame, const syntax::For& loop) {
       return Values{again, builder.add(index[0], 1)};
     });
   } else {
-    builder.loop(sequence.low, sequence.high, {}, [&](ValueId index, ValueSpan) { return iterate(index); });
+    builder.loop(
+        sequence.low, sequence.high, {}, [&](ValueId index, ValueSpan) { return iterate(index); }, 1, sequence.flags);
   }
   return {.may_leave = exits.has_return};
 }

@@ -15,6 +15,7 @@ using derive::Entry;
 using syntax::Operator;
 
 constexpr size_t most_products = size_t{1} << 26U;
+constexpr int64_t most_unrolled = 160;  // rows and nonzeros
 
 SharedPattern make_pattern(Frame& frame, std::vector<Entry> entries, int64_t rows, int64_t columns, ir::Layout layout) {
   return intern_pattern(
@@ -71,12 +72,36 @@ void add_product(Frame& frame, const Tensor& sums, ValueSpan place, const Number
                       frame.builder.add(element_at(frame, sums, place), product));
 }
 
+// With a few nonzeros, a column of the product is straight-line code whose sums stay in registers.
+void multiply_columns(Frame& frame, const Sparse& a, const Tensor& b, const Tensor& result) {
+  ir::Builder& builder = frame.builder;
+  auto column = [&](ValueId j) {
+    std::vector<Number> factors;
+    for (int64_t inner : a.pattern->columns) factors.push_back(number_at(frame, b, {frame.integer(inner), j}));
+    Values sums(a.pattern->row_count, builder.zero(result.element));
+    for (auto [k, row] : llvm::enumerate(a.pattern->rows)) {
+      Number value = number_at(frame, a.values, frame.integer(static_cast<int64_t>(k)));
+      sums[row] =
+          builder.add(sums[row], cast(frame, arithmetic(frame, Operator::Multiply, value, factors[k]), result.element));
+    }
+    for (auto [row, total] : llvm::enumerate(sums))
+      builder.store(result.buffer, offset_of(frame, result, {frame.integer(static_cast<int64_t>(row)), j}), total);
+  };
+  builder.for_each(b.sizes[1], column, {.independent = true});
+}
+
 Tensor times_dense(Frame& frame, const Sparse& a, const Tensor& given) {
   Tensor b = stored(frame, given);
   Values sizes = b.sizes;
   sizes[0] = frame.integer(a.pattern->row_count);
-  Tensor result = zeros(frame, wider(a.values.element, ir::is_float(b.element) ? b.element : Scalar::F32),
-                        a.values.unit * b.unit, sizes);
+  Scalar element = wider(a.values.element, ir::is_float(b.element) ? b.element : Scalar::F32);
+  Unit unit = a.values.unit * b.unit;
+  if (b.rank() == 2 && a.pattern->row_count + std::ssize(a.pattern->rows) <= most_unrolled) {
+    Tensor result = allocate(frame, element, unit, sizes);
+    multiply_columns(frame, a, b, result);
+    return result;
+  }
+  Tensor result = zeros(frame, element, unit, sizes);
   derive::Sequences sequences(frame.builder);
   frame.builder.for_each(a.values.sizes[0], [&](ValueId k) {
     ValueId row = sequences.at({a.pattern->rows.begin(), a.pattern->rows.end()}, k);

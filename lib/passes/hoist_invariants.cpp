@@ -72,7 +72,8 @@ class Hoister : public transform::Rewriter {
 
   void rewrite(const Instruction& instruction) override {
     if (hoisted_.contains(&instruction)) return;
-    if (instruction.is_loop()) hoist_from(instruction);
+    // One group runs once, so what left it would only wait in registers.
+    if (instruction.is_loop() && !instruction.flags.one_group) hoist_from(instruction);
     copy(instruction);
   }
 

@@ -37,7 +37,7 @@ class ProductFinder {
   ValueId index_of(const Instruction& loop) const { return function_[loop.regions[0]].parameters[0]; }
 
   bool collect(const Instruction& loop) {
-    if (loop.attribute != 1 || order_.contains(outermost_, loop.operands[0]) ||
+    if (loop.attribute != 1 || loop.flags.one_group || order_.contains(outermost_, loop.operands[0]) ||
         order_.contains(outermost_, loop.operands[1]) ||
         (!loops_.empty() && loop.parent != loops_.back()->regions[0]) || loops_.size() == 3)
       return false;

@@ -87,7 +87,7 @@ double WideningPlans::trips_of(const Instruction& loop) const {
 }
 
 unsigned WideningPlans::lanes_for(const Instruction& loop, const LaneShapes& shapes) const {
-  if (loop.flags.one_group) return *function_.trip_count(loop);
+  if (loop.flags.one_group && options_.lanes_count_doubles) return *function_.trip_count(loop);
   bool has_wide_values = false;
   function_.walk(loop.regions[0], [&](const Instruction& instruction) {
     for (ValueId value : llvm::concat<const ValueId>(instruction.operands, instruction.results))

@@ -1,3 +1,5 @@
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "scalyc/transform/rewriter.h"
 #include "scalyc/transform/transform.h"
 
@@ -14,6 +16,8 @@ constexpr int64_t call = 20 * operation;
 constexpr int64_t inner_budget = 4096 * operation;
 constexpr int64_t outer_budget = 256 * operation;
 constexpr int64_t few_trips = 3;
+// In a loop that is one vector already, more code would only spill.
+constexpr int64_t group_budget = 128 * operation;
 
 // Ours, or libm's.
 bool is_maths(const Function& callee) {
@@ -45,7 +49,9 @@ class Unroller : public Rewriter {
     if (instruction.op == Op::Copy) return std::min(source.integer(instruction.operands[2]).value_or(1), max_trips_);
     if (instruction.is_loop()) {
       int64_t trips = most_trips(instruction);
-      return trips <= max_trips_ ? trips * cost(instruction) : inner_budget;
+      if (trips > max_trips_) return inner_budget;
+      if (instruction.flags.one_group) return cost(instruction);
+      return (is_tapered(instruction) ? (trips + 1) / 2 : trips) * cost(instruction);
     }
     bool is_float = !instruction.results.empty() && source.type(instruction.result()).is_float();
     return is_float && instruction.op != Op::Load ? operation : 1;
@@ -65,17 +71,30 @@ class Unroller : public Rewriter {
     return size > max_size_;
   }
 
+  // Its length varies, as in a triangular nest. On average it is half the most.
+  bool is_tapered(const Instruction& loop) const { return loop.op == Op::For && !source.trip_count(loop); }
+
+  // Such a loop is a poor one to widen, and unrolling it gives those within it constant lengths.
+  bool holds_tapered_loop(const Instruction& loop) const {
+    bool holds = false;
+    source.walk(loop.regions[0], [&](const Instruction& inner) { holds |= is_tapered(inner); });
+    return holds;
+  }
+
+  int64_t budget(const Instruction& loop, int64_t trips) const {
+    if (is_in_group_) return group_budget;
+    if (depth_ > 0 || trips <= few_trips || holds_tapered_loop(loop)) return inner_budget;
+    return trips == few_trips + 1 ? 4 * outer_budget : outer_budget;
+  }
+
   bool unroll(const Instruction& loop) {
     auto low = builder.function().integer(map(loop.operands[0]));
     auto high = builder.function().integer(map(loop.operands[1]));
     int64_t span = 0;
-    if (!low || !high || __builtin_sub_overflow(*high, *low, &span)) return false;
+    if (!low || !high || loop.flags.one_group || __builtin_sub_overflow(*high, *low, &span)) return false;
     int64_t trips = span <= 0 ? 0 : (span - 1) / loop.attribute + 1;
-    int64_t budget = depth_ > 0 || trips <= few_trips ? inner_budget
-                     : trips == few_trips + 1         ? 4 * outer_budget
-                                                      : outer_budget;
-    if (trips > 1 &&
-        (loop.flags.parallel || trips > max_trips_ || trips * cost(loop) > budget || is_too_long(loop, trips)))
+    if (trips > 1 && (loop.flags.parallel || trips > max_trips_ || trips * cost(loop) > budget(loop, trips) ||
+                      is_too_long(loop, trips)))
       return false;
     Values carried = map(loop.initial());
     depth_ += trips > 1 ? 1 : 0;
@@ -103,6 +122,7 @@ class Unroller : public Rewriter {
       changed_ = true;
       return;
     }
+    llvm::SaveAndRestore group(is_in_group_, is_in_group_ || instruction.flags.one_group);
     depth_ += instruction.is_loop() ? 1 : 0;
     copy(instruction);
     depth_ -= instruction.is_loop() ? 1 : 0;
@@ -112,6 +132,7 @@ class Unroller : public Rewriter {
   int64_t max_size_;
   bool& changed_;
   int depth_ = 0;
+  bool is_in_group_ = false;
   llvm::DenseMap<const Instruction*, int64_t> costs_;
 };
 

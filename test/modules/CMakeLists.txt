@@ -1,1 +1,1 @@
-add_cases(. EVERY_ENGINE)
+add_cases(.)
