@@ -10,7 +10,7 @@ namespace scalyc::interface {
 namespace {
 
 std::string buffer_type(const Buffer& buffer) {
-  if (!buffer.input_type.empty()) return fmt::format("typedef {} {};\n", buffer.input_type, buffer.type());
+  if (!buffer.shared_type.empty()) return fmt::format("typedef {} {};\n", buffer.shared_type, buffer.type());
   // C has no empty arrays.
   return storage_struct(buffer.type(), c_type(buffer.port.element),
                         fmt::to_string(std::max<int64_t>(buffer.port.size, 1)));

@@ -35,7 +35,7 @@ std::string declare_fields(const ir::Port& port, llvm::ArrayRef<ir::Leaf> leaves
 }  // namespace
 
 std::string record_struct(const Buffer& buffer) {
-  if (!buffer.input_type.empty()) return fmt::format("typedef {} {};\n", buffer.input_type, buffer.type());
+  if (!buffer.shared_type.empty()) return fmt::format("typedef {} {};\n", buffer.shared_type, buffer.type());
   return fmt::format(
       "typedef struct {0} {{\n{1}}} {0};\n"
       "typedef char scaly_layout_of_{0}[sizeof({0}) == {2} ? 1 : -1];\n",

@@ -75,10 +75,7 @@ class EntryNamer {
     for (const ir::Port& port : export_.inputs) entry.inputs.push_back(name_buffer(port, export_.outputs, "_in"));
     for (const ir::Port& port : export_.outputs) entry.outputs.push_back(name_buffer(port, export_.inputs, "_out"));
     for (Buffer& buffer : llvm::concat<Buffer>(entry.inputs, entry.outputs)) name_offsets(buffer);
-    for (Buffer& output : entry.outputs)
-      for (const Buffer& input : entry.inputs)
-        if (input.port.name == output.port.name && have_one_layout(input.port, output.port))
-          output.input_type = input.type();
+
     return entry;
   }
 
@@ -123,6 +120,23 @@ class EntryNamer {
   llvm::StringSet<> own_names_;
 };
 
+// So that state can go from an output to an input with no cast: within an entry, and for a record also between entries.
+void share_types(std::vector<Entry>& entries) {
+  std::vector<std::pair<const Entry*, const Buffer*>> earlier;
+  for (Entry& entry : entries)
+    for (Buffer& buffer : llvm::concat<Buffer>(entry.inputs, entry.outputs)) {
+      auto twin = llvm::find_if(earlier, [&](const auto& other) {
+        auto [owner, first] = other;
+        return first->port.name == buffer.port.name && have_one_layout(first->port, buffer.port) &&
+               (owner == &entry || (buffer.port.is_record() && !owner->is_direct() && !entry.is_direct()));
+      });
+      if (twin != earlier.end())
+        buffer.shared_type = twin->second->type();
+      else
+        earlier.emplace_back(&entry, &buffer);
+    }
+}
+
 }  // namespace
 
 Interface describe(const ir::Module& module, const Style& style) {
@@ -133,6 +147,7 @@ Interface describe(const ir::Module& module, const Style& style) {
     if (style.has_casadi_queries) require_fit_for_casadi(exported);
     interface.entries.push_back(EntryNamer(exported, c_name(exported.name), declarations).run(style));
   }
+  share_types(interface.entries);
   for (ir::ExportedConstant constant : module.constants) {
     constant.name = c_name(constant.name);
     if (constant.name == "data")

@@ -26,10 +26,10 @@ struct Buffer {
   std::string name;                        // within its entry: "x", "energy_" or "state_in"
   std::string prefix;                      // of its type, macros and tables: "step_state_in"
   std::vector<std::string> offset_macros;  // one for each leaf of a record
-  std::string input_type;                  // of the input whose name and layout an output has, if any
+  std::string shared_type;                 // of an earlier buffer with this name and layout, if it is to have that one
 
   std::string type() const { return prefix + "_t"; }
-  std::string struct_tag() const { return input_type.empty() ? type() : input_type; }
+  std::string struct_tag() const { return shared_type.empty() ? type() : shared_type; }
 };
 
 struct Entry {
