@@ -202,10 +202,11 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const Target& target, passes::
   if (target.is_bare_metal) options.ExceptionModel = llvm::ExceptionHandling::DwarfCFI;
   options.MCOptions.AsmVerbose = true;
   options.UseInitArray = true;
+  // Never the level None: its instruction selector reads a whole vector to get one float, even at the end of a page.
   return std::unique_ptr<llvm::TargetMachine>(code_generator(triple).createTargetMachine(
       triple, target.cpu, target.features, options, target.is_bare_metal ? llvm::Reloc::Static : llvm::Reloc::PIC_,
       llvm::CodeModel::Small,
-      effort == passes::Effort::None ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Default));
+      effort == passes::Effort::None ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::Default));
 }
 
 }  // namespace scalyc::emit_llvm
