@@ -1,4 +1,4 @@
-/* The exports of models/linalg.apsi on OpenBLAS, for column-major matrices of the size SIZE. */
+/* The exports of models/linalg.apsi and product.apsi on OpenBLAS, for column-major matrices of the size SIZE. */
 #include <cblas.h>
 #include <string.h>
 
@@ -29,5 +29,10 @@ int cholesky(const double** arg, double** res) {
 int sandwich(const double** arg, double** res, int* iw, double* w) {
   cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, arg[0], n, arg[1], n, 0, w, n);
   cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, n, n, n, 1, w, n, arg[0], n, 0, res[0], n);
+  return 0;
+}
+
+int product(const double** arg, double** res) {
+  cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, arg[0], n, arg[1], n, 0, res[0], n);
   return 0;
 }
