@@ -1,7 +1,9 @@
 #include "optimise.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Vectorize/SLPVectorizer.h>
 
 #include "fit_registers.h"
 #include "roll_repeats.h"
@@ -49,6 +51,20 @@ class Optimiser {
     functions_.clear();
   }
 
+  // Packs like arithmetic that unrolling has left side by side. In a loop it may lengthen a chain, and loops are
+  // widened.
+  void pack_scalars() {
+    constexpr unsigned most_instructions = 2000;
+    for (llvm::Function& function : module_) {
+      if (function.isDeclaration() || function.getInstructionCount() > most_instructions ||
+          !functions_.getResult<llvm::LoopAnalysis>(function).empty())
+        continue;
+      llvm::FunctionPassManager manager;
+      manager.addPass(llvm::SLPVectorizerPass());
+      manager.run(function, functions_);
+    }
+  }
+
  private:
   llvm::Module& module_;
   llvm::PassBuilder builder_;
@@ -74,6 +90,7 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& 
   if (effort == passes::Effort::None) return;
   Optimiser optimiser(module, machine);
   optimiser.run(pipeline);
+  if (effort == passes::Effort::Speed && target.vector_bytes > 0) optimiser.pack_scalars();
   if (effort != passes::Effort::Size) return;
   optimiser.run(roll_repeats);
   mark_bodies_for_inlining(module);
