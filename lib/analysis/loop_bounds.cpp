@@ -154,7 +154,10 @@ LoopBounds::Cases LoopBounds::cases_of(ValueId value, Premises& premises) {
     if (loop.op == Op::For && facts.position == 0) return {{expand(loop.operands[0]), expand(loop.operands[1]) - 1}};
     return cases_of_sum(loop, facts.position - (loop.op == Op::For ? 1 : 0), premises);
   }
-  if (step->op == Op::Select) return cases_of_select(*step);
+  if (step->op == Op::Select) return cases_of_choice(step->operands[0], step->operands[1], step->operands[2]);
+  if (step->op == Op::If)
+    return cases_of_choice(step->operands[0], function_[step->regions[0]].results[facts.position],
+                           function_[step->regions[1]].results[facts.position]);
   Case known;
   if (facts.range.low >= telling_range.low) known.low = facts.range.low;
   if (facts.range.high <= telling_range.high) known.high = facts.range.high;
@@ -165,12 +168,12 @@ LoopBounds::Cases LoopBounds::cases_of(ValueId value, Premises& premises) {
   return {{0, whole}, {whole, 0}};
 }
 
-LoopBounds::Cases LoopBounds::cases_of_select(const Instruction& select) const {
-  Polynomial a = expand(select.operands[1]);
-  Polynomial b = expand(select.operands[2]);
+LoopBounds::Cases LoopBounds::cases_of_choice(ValueId condition, ValueId if_true, ValueId if_false) const {
+  Polynomial a = expand(if_true);
+  Polynomial b = expand(if_false);
   Cases cases{{a, a}, {b, b}};
   // The condition may bound an arm, as it does in a minimum.
-  if (std::optional<Polynomial> slack = slack_of(select.operands[0]))
+  if (std::optional<Polynomial> slack = slack_of(condition))
     for (const auto& [arm, fact] : {std::pair(&cases.front(), *slack), {&cases.back(), -1 - *slack}}) {
       if (!varies(fact)) continue;
       if (!varies(*arm->low - fact)) arm->low = *arm->low - fact;

@@ -63,7 +63,7 @@ class LoopBounds {
                                        Premises& premises);
   Cases cases_of(ir::ValueId value, Premises& premises);
   Cases cases_of_sum(const ir::Instruction& loop, size_t position, Premises& premises);
-  Cases cases_of_select(const ir::Instruction& select) const;
+  Cases cases_of_choice(ir::ValueId condition, ir::ValueId if_true, ir::ValueId if_false) const;
   void learn(ir::ValueId condition, bool holds);
 
   static inline const llvm::DenseMap<ir::ValueId, ir::ValueId> no_equals;
