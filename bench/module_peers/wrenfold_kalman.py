@@ -3,14 +3,14 @@
 Each step is one symbolic function, so wrenfold sees every zero of the Jacobians, and the covariance's symmetry.
 """
 
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import wrenfold as wf
 from wrenfold import sym
 from wrenfold.geometry import Quaternion
 
-Matrix = sym.MatrixExpr
-Filter = Annotated[Matrix, wf.Shape(16 + 15 * 15, 1)]
+Matrix: TypeAlias = sym.MatrixExpr
+Filter: TypeAlias = Annotated[Matrix, wf.Shape(16 + 15 * 15, 1)]
 DENSITIES = 0, 0.02, 0.002, 1e-4, 1e-5
 SMALL_ANGLE = 1e-9
 

@@ -5,8 +5,8 @@
 
 namespace scalyc::check {
 
-struct Argument : Operand {
-  syntax::Name name;  // empty if it goes by position
+struct Argument : Operand {  // NOLINT(bugprone-exception-escape): only if memory runs out
+  syntax::Name name;         // empty if it goes by position
 };
 
 // At the frame's position.

@@ -22,6 +22,7 @@ std::string result_name(const Derivative& derivative) {
 std::vector<std::string> variable_names(const Derivative& derivative) {
   std::vector<std::string> parameters = parameter_names(*derivative.function);
   std::vector<std::string> names;
+  names.reserve(derivative.wrt.size());
   for (size_t position : derivative.wrt) names.push_back(parameters[position]);
   return names;
 }

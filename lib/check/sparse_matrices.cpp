@@ -181,7 +181,9 @@ llvm::ArrayRef<Builtin> sparse_builtins() { return builtins; }
 SharedPattern intern_pattern(Frame& frame, SharedPattern pattern) {
   auto& patterns = frame.checker.patterns;
   auto known = llvm::find_if(patterns, [&](const SharedPattern& other) { return *other == *pattern; });
-  return known != patterns.end() ? *known : patterns.emplace_back(std::move(pattern));
+  if (known != patterns.end()) return *known;
+  patterns.push_back(std::move(pattern));
+  return patterns.back();
 }
 
 Sparse sparse_constant(Frame& frame, const Operand& matrix) {
