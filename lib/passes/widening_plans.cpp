@@ -16,11 +16,13 @@ using Kind = Shape::Kind;
 namespace {
 
 constexpr double call_cost = 40;
+constexpr double divider_cost = 12;
 constexpr double unknown_trips = 128;
 constexpr double chain_cost = 8;  // the instructions that could run while an iteration waits for a float from the last
 
 double scalar_cost(const Function& function, const Instruction& instruction) {
   if (instruction.op == Op::Call) return call_cost;
+  if (instruction.op == Op::Divide || instruction.op == Op::Sqrt) return divider_cost;
   bool is_address = instruction.op <= Op::Multiply && function.type(instruction.result()) == Scalar::I64;
   return is_address ? 0.25 : 1;
 }
