@@ -56,7 +56,9 @@ def scaly_form(stage: Stage, folder: Path, is_scalar: bool) -> Contestant:
     module = render_c_module(function, lanes=1, dialect="c")
     name = "scalars" if is_scalar else "loops"
     built = compile_in_float(module.body, folder / f"scaly_{name}.o")
-    return Contestant(f"Scaly, {name}", built, module.workspace_size, places(patterns[-1].rows, patterns[-1].cols, loop))
+    return Contestant(
+        f"Scaly, {name}", built, module.workspace_size, places(patterns[-1].rows, patterns[-1].cols, loop)
+    )
 
 
 def forms(stage: Stage, folder: Path) -> list[Contestant]:

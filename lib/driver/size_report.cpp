@@ -52,8 +52,9 @@ void add_machine_code(SizeReport& report, const Compilation& compilation, const 
     report.stack_usage += fmt::format("{}:{}\t{}\t{}\n", place, name, function.frame_bytes,
                                       function.has_variable_frame ? "dynamic" : "static");
   }
-  for (const auto& [name, bytes] : object.symbols)
-    if (bytes > 0 && !code.functions.contains(name)) report.tables.push_back({name, bytes});
+  for (const std::string& name : llvm::make_first_range(places))
+    if (int64_t bytes = size_of(object, name); bytes > 0 && !code.functions.contains(name))
+      report.tables.push_back({name, bytes});
   for (std::vector<SizeReport::Symbol>* symbols : {&report.functions, &report.tables})
     std::ranges::sort(*symbols, {},
                       [](const SizeReport::Symbol& symbol) { return std::pair(-symbol.flash, symbol.name); });

@@ -13,19 +13,6 @@ bool can_move(const Instruction& instruction) {
   return !instruction.isTerminator() && !llvm::isa<llvm::PHINode, llvm::AllocaInst>(instruction);
 }
 
-// The operand that becomes part of the same machine instruction, if there is one.
-Instruction* fused_operand(const Instruction& user) {
-  bool is_sum = user.getOpcode() == Instruction::FAdd || user.getOpcode() == Instruction::FSub;
-  if (!is_sum && !llvm::isa<llvm::LoadInst, llvm::StoreInst>(user)) return nullptr;
-  for (const llvm::Use& use : llvm::reverse(user.operands())) {
-    auto* operand = llvm::dyn_cast<Instruction>(use.get());
-    if (operand != nullptr && operand->hasOneUse() && operand->getParent() == user.getParent() &&
-        (is_sum ? operand->getOpcode() == Instruction::FMul : llvm::isa<llvm::GetElementPtrInst>(operand)))
-      return operand;
-  }
-  return nullptr;
-}
-
 BlockGraph list_steps(llvm::BasicBlock& block) {
   llvm::DenseSet<const Instruction*> fused;
   for (const Instruction& instruction : block) fused.insert(fused_operand(instruction));
@@ -41,10 +28,23 @@ BlockGraph list_steps(llvm::BasicBlock& block) {
 
 }  // namespace
 
+Instruction* fused_operand(const Instruction& user) {
+  bool is_sum = user.getOpcode() == Instruction::FAdd || user.getOpcode() == Instruction::FSub;
+  if (!is_sum && !llvm::isa<llvm::LoadInst, llvm::StoreInst>(user)) return nullptr;
+  for (const llvm::Use& use : llvm::reverse(user.operands())) {
+    auto* operand = llvm::dyn_cast<Instruction>(use.get());
+    if (operand != nullptr && operand->hasOneUse() && operand->getParent() == user.getParent() &&
+        (is_sum ? operand->getOpcode() == Instruction::FMul : llvm::isa<llvm::GetElementPtrInst>(operand)))
+      return operand;
+  }
+  return nullptr;
+}
+
 BlockGraph graph_of(llvm::BasicBlock& block, llvm::AAResults& aliases) {
   BlockGraph graph = list_steps(block);
   MemoryOrder memory = memory_order(block, aliases);
   llvm::DenseMap<const llvm::Value*, uint32_t> numbers;
+  llvm::DenseSet<const Instruction*> pinned;  // by a later access
   for (uint32_t number = 0; number < graph.size(); ++number) {
     Step& step = graph[number];
     auto wait_for = [&](const llvm::Value* value) {
@@ -63,9 +63,15 @@ BlockGraph graph_of(llvm::BasicBlock& block, llvm::AAResults& aliases) {
       step.inputs.push_back(source);
       graph[source].readers.push_back(number);
     }
-    llvm::for_each(memory.lookup(step.instructions.back()), wait_for);
+    for (const Instruction* earlier : memory.lookup(step.instructions.back())) {
+      wait_for(earlier);
+      pinned.insert(earlier);
+    }
     numbers[step.instructions.back()] = number;
   }
+  for (Step& step : graph)
+    step.is_reloadable = llvm::isa<llvm::LoadInst>(step.instructions.back()) && step.sources.empty() &&
+                         !step.readers.empty() && !pinned.contains(step.instructions.back());
   return graph;
 }
 

@@ -21,10 +21,14 @@ struct Step {
   llvm::SmallVector<uint32_t, 3> readers;
   llvm::SmallVector<uint32_t, 3> sources;  // all that it waits for, each once
   llvm::SmallVector<uint32_t, 3> followers;
+  bool is_reloadable = false;  // a load that could be anywhere in the block
 };
 
 using BlockGraph = std::vector<Step>;
 using StepOrder = std::vector<uint32_t>;
+
+// The operand that becomes part of the same machine instruction, if there is one.
+llvm::Instruction* fused_operand(const llvm::Instruction& user);
 
 // It leaves out the block's phis, allocations and terminator.
 BlockGraph graph_of(llvm::BasicBlock& block, llvm::AAResults& aliases);

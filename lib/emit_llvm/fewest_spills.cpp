@@ -31,23 +31,29 @@ size_t spill_cost(const BlockGraph& graph, const StepOrder& order, unsigned regi
   size_t most_slots = 0;
   for (uint32_t step : order) {
     for (uint32_t input : graph[step].inputs) {
-      if (!llvm::is_contained(resident, input)) ++moves, resident.push_back(input);
+      if (!llvm::is_contained(resident, input)) {
+        resident.push_back(input);
+        ++moves;
+      }
       reads[input].pop_back();
       if (reads[input].empty() && is_spilt[input]) --slots;
     }
-    resident.push_back(step);
+    if (!graph[step].is_reloadable) resident.push_back(step);
     std::erase_if(resident, [&](uint32_t value) { return reads[value].empty(); });
     while (resident.size() > registers) {
       auto furthest = std::ranges::max_element(resident, {}, [&](uint32_t value) { return reads[value].back(); });
-      if (!is_spilt[*furthest]) ++moves, most_slots = std::max(most_slots, ++slots);
-      is_spilt.set(*furthest);
+      if (!is_spilt[*furthest] && !graph[*furthest].is_reloadable) {
+        is_spilt.set(*furthest);
+        ++moves;
+        most_slots = std::max(most_slots, ++slots);
+      }
       resident.erase(furthest);
     }
   }
   return moves + most_slots;
 }
 
-// For each step that nothing follows, all that it needs.
+// For each step that nothing follows, all that it needs but the loads that could be anywhere.
 std::vector<llvm::BitVector> needs_of_ends(const BlockGraph& graph) {
   std::vector<llvm::BitVector> all;
   for (auto [end, step] : llvm::enumerate(graph)) {
@@ -56,7 +62,8 @@ std::vector<llvm::BitVector> needs_of_ends(const BlockGraph& graph) {
     llvm::BitVector& needs = all.emplace_back(graph.size());
     needs.set(end);
     for (int next = static_cast<int>(end); next >= 0; next = needs.find_prev(next))
-      for (uint32_t source : graph[next].sources) needs.set(source);
+      for (uint32_t source : graph[next].sources)
+        if (!graph[source].is_reloadable) needs.set(source);
   }
   return all;
 }
@@ -87,12 +94,17 @@ class Hastener {
     for (auto [state, step] : llvm::zip_equal(states_, graph)) state = {step.sources.size(), step.readers.size()};
   }
 
+  // The order need not hold the reloadable steps, which come first.
   StepOrder run(const StepOrder& order) && {
+    for (auto [number, step] : llvm::enumerate(graph_))
+      if (step.is_reloadable) take(number);
     for (uint32_t next : order)
       for (std::vector<uint32_t> pending = {next}; !pending.empty();) {
         uint32_t step = pending.back();
         pending.pop_back();
-        if (!states_[step].is_done) take(step, pending);
+        if (states_[step].is_done) continue;
+        take(step);
+        add_worth_taking(step, pending);
       }
     return std::move(order_);
   }
@@ -105,15 +117,18 @@ class Hastener {
     bool is_done = false;
   };
 
-  void take(uint32_t step, std::vector<uint32_t>& pending) {
+  void take(uint32_t step) {
     order_.push_back(step);
     states_[step].is_done = true;
-    states_[step].last_touch = order_.size();
+    if (!graph_[step].is_reloadable) states_[step].last_touch = order_.size();
     for (uint32_t follower : graph_[step].followers) --states_[follower].sources_left;
     for (uint32_t input : graph_[step].inputs) {
       --states_[input].readers_left;
       states_[input].last_touch = order_.size();
     }
+  }
+
+  void add_worth_taking(uint32_t step, std::vector<uint32_t>& pending) const {
     auto consider = [&](llvm::ArrayRef<uint32_t> steps) {
       llvm::copy_if(steps, std::back_inserter(pending), [&](uint32_t other) { return is_worth_taking(other); });
     };
@@ -126,7 +141,7 @@ class Hastener {
     int freed = graph_[step].readers.empty() ? 0 : -1;
     bool needs_load = false;
     for (uint32_t input : graph_[step].inputs) {
-      if (states_[input].readers_left == 1)
+      if (states_[input].readers_left == 1 && !graph_[input].is_reloadable)
         ++freed;
       else
         needs_load |= order_.size() - states_[input].last_touch > window_;
@@ -148,7 +163,8 @@ StepOrder delay(const BlockGraph& graph, const StepOrder& order) {
     auto place_of = [&](uint32_t other) { return places[other]; };
     uint32_t place = *llvm::min_element(llvm::map_range(graph[step].followers, place_of));
     auto would_wait = [&](uint32_t input) {
-      return llvm::all_of(graph[input].readers, [&](uint32_t reader) { return places[reader] < place; });
+      return !graph[input].is_reloadable &&
+             llvm::all_of(graph[input].readers, [&](uint32_t reader) { return places[reader] < place; });
     };
     if (llvm::count_if(graph[step].inputs, would_wait) <= 1) places[step] = place;
   }
@@ -166,14 +182,11 @@ StepOrder order_with_fewest_spills(const BlockGraph& graph, unsigned registers) 
   if (std::vector<llvm::BitVector> needs = needs_of_ends(graph); !needs.empty())
     for (double share : {1.0, 0.85, 0.7, 0.55}) starts.push_back(finish_nearest_first(needs, share));
 
-  std::pair best(spill_cost(graph, original, registers), original);
-  auto consider = [&](const StepOrder& order) {
-    if (size_t cost = spill_cost(graph, order, registers); cost < best.first) best = {cost, order};
-  };
+  std::pair best(SIZE_MAX, original);
   for (StepOrder& order : starts)
     for (int round = 0; round < polishing_rounds; ++round) {
-      consider(order = delay(graph, order));
-      consider(order = Hastener(graph, registers).run(order));
+      order = delay(graph, Hastener(graph, registers).run(order));
+      if (size_t cost = spill_cost(graph, order, registers); cost < best.first) best = {cost, order};
     }
   return best.second;
 }

@@ -8,7 +8,6 @@
 #include "fewest_spills.h"
 #include "float_table.h"
 #include "long_blocks.h"
-#include "memory_order.h"
 #include "spill.h"
 
 namespace scalyc::emit_llvm {
@@ -17,9 +16,9 @@ namespace {
 // In instructions.
 constexpr size_t least_to_order = 64;
 constexpr size_t least_to_spill = 400;  // LLVM's own spills are as good on a shorter block
-constexpr size_t piece = 4;
+constexpr size_t piece = 1;             // so a cut follows every expression
 
-constexpr unsigned spare_registers = 2;  // for what the block does not define
+constexpr unsigned spare_registers = 1;  // for what the block does not define
 
 unsigned widest_float(const llvm::BasicBlock& block) {
   return llvm::any_of(block, [](const llvm::Instruction& one) { return one.getType()->isDoubleTy(); }) ? 64 : 32;
@@ -56,12 +55,26 @@ void load_constants(llvm::BasicBlock& block) {
   }
 }
 
-SteadyLoads steady_loads(const llvm::BasicBlock& block, llvm::AAResults& aliases) {
+// Arm multiplies and adds in one instruction, rounding twice. So each sum can have a product of its own for nothing,
+// and none is kept.
+void unshare_products(llvm::BasicBlock& block) {
+  auto can_fuse = [&](const llvm::User* user) {
+    const auto* sum = llvm::cast<llvm::Instruction>(user);
+    return (sum->getOpcode() == llvm::Instruction::FAdd || sum->getOpcode() == llvm::Instruction::FSub) &&
+           sum->getParent() == &block && sum->getOperand(0) != sum->getOperand(1) && fused_operand(*sum) == nullptr;
+  };
+  for (llvm::Instruction& product : block)
+    if (product.getOpcode() == llvm::Instruction::FMul && llvm::all_of(product.users(), can_fuse))
+      while (product.hasNUsesOrMore(2)) {
+        llvm::Use& use = *product.use_begin();
+        use.set(llvm::IRBuilder<>(llvm::cast<llvm::Instruction>(use.getUser())).Insert(product.clone()));
+      }
+}
+
+SteadyLoads steady_loads(const BlockGraph& graph) {
   SteadyLoads loads;
-  for (const llvm::Instruction& instruction : block)
-    if (llvm::isa<llvm::LoadInst>(instruction)) loads.insert(&instruction);
-  for (const auto& [later, earlier] : memory_order(block, aliases))
-    for (const llvm::Instruction* instruction : earlier) loads.erase(instruction);
+  for (const Step& step : graph)
+    if (step.is_reloadable) loads.insert(step.instructions.back());
   return loads;
 }
 
@@ -74,9 +87,10 @@ void fit_registers(llvm::Function& function, llvm::AAResults& aliases, const Tar
     unsigned registers = float_registers(block, target) - spare_registers;
     bool spills_here = block.size() >= least_to_spill && keeps_floats_in_registers(block, target);
     if (spills_here) load_constants(block);
+    if (spills_here && function.getParent()->getTargetTriple().isThumb()) unshare_products(block);
     BlockGraph graph = graph_of(block, aliases);
     reorder(block, graph, order_with_fewest_spills(graph, registers));
-    if (spills_here) spill_floats(block, registers, steady_loads(block, aliases));
+    if (spills_here) spill_floats(block, registers, steady_loads(graph));
     ordered.push_back(&block);
   }
   // Last, as `aliases` knows only the blocks that there were.

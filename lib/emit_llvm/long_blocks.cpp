@@ -20,9 +20,12 @@ constexpr unsigned reserved_registers = 3;
 void cut_block(llvm::BasicBlock& block, size_t piece) {
   std::vector<llvm::Instruction*> starts;
   size_t length = 0;
+  bool awaits_sum = false;  // a product, which must stay with it to fuse
   for (llvm::Instruction& instruction : block) {
-    if (llvm::isa<llvm::AllocaInst>(instruction) || llvm::isa<llvm::PHINode>(instruction)) length = 0;
-    bool ends_expression = instruction.getType()->isVoidTy() || instruction.hasNUsesOrMore(2);
+    if (llvm::isa<llvm::AllocaInst, llvm::PHINode>(instruction)) continue;
+    if (!llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction))
+      awaits_sum = instruction.getOpcode() == llvm::Instruction::FMul && instruction.hasOneUse();
+    bool ends_expression = !awaits_sum && (instruction.getType()->isVoidTy() || instruction.hasNUsesOrMore(2));
     if (++length < piece || !ends_expression || instruction.isTerminator()) continue;
     starts.push_back(instruction.getNextNode());
     length = 0;

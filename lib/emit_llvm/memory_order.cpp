@@ -17,7 +17,10 @@ MemoryOrder memory_order(const llvm::BasicBlock& block, llvm::AAResults& aliases
   const llvm::Instruction* barrier = nullptr;
   std::vector<const llvm::Instruction*> since_barrier;
   for (const llvm::Instruction& instruction : block) {
-    if (!instruction.mayReadOrWriteMemory()) continue;
+    const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+    if (!instruction.mayReadOrWriteMemory() ||
+        (load != nullptr && batch.pointsToConstantMemory(llvm::MemoryLocation::get(load))))
+      continue;
     bool is_barrier = !llvm::isa<llvm::LoadInst, llvm::StoreInst>(instruction) || since_barrier.size() == most_compared;
     auto& before = order[&instruction];
     if (barrier != nullptr) before.push_back(barrier);

@@ -1,9 +1,24 @@
 #include "scalyc/emit_llvm/object_size.h"
 
-#include <llvm/Object/ObjectFile.h>
+#include <llvm/Object/COFF.h>
+#include <llvm/Object/MachO.h>
 #include <llvm/Object/SymbolSize.h>
 
 namespace scalyc::emit_llvm {
+
+namespace {
+
+// Outside ELF, LLVM calls constants data too.
+bool holds_variables(const llvm::object::SectionRef& section) {
+  const llvm::object::ObjectFile* file = section.getObject();
+  if (const auto* mach_o = llvm::dyn_cast<llvm::object::MachOObjectFile>(file))
+    return mach_o->getSectionFinalSegmentName(section.getRawDataRefImpl()) == "__DATA";
+  if (const auto* coff = llvm::dyn_cast<llvm::object::COFFObjectFile>(file))
+    return (coff->getCOFFSection(section)->Characteristics & llvm::COFF::IMAGE_SCN_MEM_WRITE) != 0;
+  return section.isBerkeleyData() || section.isBSS();
+}
+
+}  // namespace
 
 ObjectSize measure_object(std::string_view object) {
   using llvm::object::SymbolRef;
@@ -11,8 +26,9 @@ ObjectSize measure_object(std::string_view object) {
   ObjectSize size;
   for (const llvm::object::SectionRef& section : file->sections()) {
     auto bytes = static_cast<int64_t>(section.getSize());
+    if (section.isDebugSection()) continue;
     if (section.isBerkeleyText() || section.isBerkeleyData()) size.flash += bytes;
-    if (section.isBerkeleyData() || section.isBSS()) size.ram += bytes;
+    if (holds_variables(section)) size.ram += bytes;
   }
   bool has_prefix = file->isMachO() || (file->isCOFF() && file->getArch() == llvm::Triple::x86);
   for (const auto& [symbol, bytes] : llvm::object::computeSymbolSizes(*file)) {

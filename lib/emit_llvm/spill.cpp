@@ -13,8 +13,8 @@ constexpr size_t never = SIZE_MAX;
 struct Lifetime {
   llvm::Instruction* definition;
   llvm::SmallVector<size_t, 4> uses;  // positions, the last first
-  size_t start = 0;
-  llvm::Value* copy = nullptr;  // that is in a register
+  size_t eviction = never;            // the first
+  llvm::Value* copy = nullptr;        // that is in a register
   llvm::SmallVector<llvm::LoadInst*, 2> reloads;
   size_t last_reload = 0;
 
@@ -30,9 +30,9 @@ class Spiller {
     auto is_local = [&](const llvm::User* user) {
       return llvm::cast<llvm::Instruction>(user)->getParent() == &block && !llvm::isa<llvm::PHINode>(user);
     };
-    for (auto [position, instruction] : llvm::enumerate(order_))
+    for (llvm::Instruction* instruction : order_)
       if (takes_register(*instruction) && llvm::all_of(instruction->users(), is_local))
-        by_value_[instruction] = &lifetimes_.emplace_back(Lifetime{.definition = instruction, .start = position});
+        by_value_[instruction] = &lifetimes_.emplace_back(Lifetime{instruction});
     for (size_t position = order_.size(); position-- > 0;)
       for (llvm::Value* operand : order_[position]->operands())
         if (Lifetime* used = by_value_.lookup(operand); used && used->next_use() != position)
@@ -55,7 +55,7 @@ class Spiller {
       std::erase_if(resident_, [](const Lifetime* value) { return value->uses.empty(); });
       while (resident_.size() > capacity_) {
         auto furthest = std::ranges::max_element(resident_, {}, &Lifetime::next_use);
-        (*furthest)->copy = nullptr;
+        evict(**furthest, position);
         resident_.erase(furthest);
       }
     }
@@ -65,6 +65,13 @@ class Spiller {
  private:
   static bool takes_register(const llvm::Instruction& instruction) {
     return instruction.getType()->isFPOrFPVectorTy() && !llvm::isa<llvm::PHINode>(instruction);
+  }
+
+  void evict(Lifetime& value, size_t position) {
+    value.copy = nullptr;
+    if (value.eviction != never || steady_.contains(value.definition)) return;
+    value.eviction = position;
+    spilt_.push_back(&value);
   }
 
   void reload(Lifetime& value, size_t position) {
@@ -89,10 +96,9 @@ class Spiller {
     };
     std::map<llvm::Type*, Slots> by_type;
     llvm::BasicBlock& entry = block_.getParent()->getEntryBlock();
-    for (Lifetime& value : lifetimes_) {
-      if (value.reloads.empty()) continue;
+    for (const Lifetime& value : llvm::make_pointee_range(spilt_)) {
       auto& [taken, free] = by_type[value.definition->getType()];
-      for (; !taken.empty() && taken.front().first < value.start; taken.pop_back()) {
+      for (; !taken.empty() && taken.front().first <= value.eviction; taken.pop_back()) {
         std::ranges::pop_heap(taken, frees_later);
         free.push_back(taken.back().second);
       }
@@ -101,7 +107,7 @@ class Spiller {
       llvm::AllocaInst* slot = taken.emplace_back(value.last_reload, free.back()).second;
       free.pop_back();
       std::ranges::push_heap(taken, frees_later);
-      llvm::IRBuilder<>(value.definition->getNextNode()).CreateStore(value.definition, slot, true);
+      llvm::IRBuilder<>(order_[value.eviction]->getNextNode()).CreateStore(value.definition, slot, true);
       for (llvm::LoadInst* load : value.reloads) load->setOperand(0, slot);
     }
   }
@@ -113,6 +119,7 @@ class Spiller {
   std::deque<Lifetime> lifetimes_;
   llvm::DenseMap<const llvm::Value*, Lifetime*> by_value_;
   std::vector<Lifetime*> resident_;
+  std::vector<Lifetime*> spilt_;  // in order
 };
 
 }  // namespace

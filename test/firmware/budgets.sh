@@ -20,3 +20,9 @@ done
 expect 3 "$SCALYC" model.apsi:middle "${options[@]}" --max-workspace 1K -o model.c
 has 'middle takes 1204 bytes of workspace, which is 180 over --max-workspace 1024' err.txt
 absent model.c
+
+# Constants are not RAM in any object format.
+echo 'export fn wave(x: Float) = sin(x)' > wave.apsi
+for target in arm64-apple-macosx x86_64-windows-msvc; do
+    expect 0 "$SCALYC" size wave.apsi --target $target --max-ram 0
+done
