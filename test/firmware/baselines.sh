@@ -29,3 +29,6 @@ refused 's/"flash": [0-9]*/"flash": 18446744073709551615/' '"flash" is too large
 refused 's/"name": "blend"/"name": 7/' '"name" is not text'
 refused 's/"cortex-m4"/"cortex-m7"/' 'the baseline is for cortex-m7 .*, but this build is for cortex-m4'
 expect 2 size --max-growth 0
+truncate --size 65M huge.json
+expect 2 size --baseline huge.json
+has 'it is too large' err.txt
