@@ -23,11 +23,12 @@ constexpr auto constants = std::to_array<std::pair<std::string_view, double>>({
 });
 
 // In the language, but not in this version.
-constexpr auto absent = std::to_array<std::string_view>({"solver", "gpu_info", "to_gpu", "to_host"});
+constexpr auto absent = std::to_array<std::string_view>({"solver"});
 
 auto tables() {
-  return std::array{number_builtins(),  bit_builtins(),        constructor_builtins(), tensor_builtins(),
-                    program_builtins(), derivative_builtins(), sparse_builtins(),      library_builtins()};
+  return std::array{number_builtins(), bit_builtins(),     constructor_builtins(),
+                    tensor_builtins(), program_builtins(), derivative_builtins(),
+                    sparse_builtins(), library_builtins(), gpu_builtins()};
 }
 
 void label_arguments(Diagnostic& diagnostic, const BuiltinCall& call) {

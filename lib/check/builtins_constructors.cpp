@@ -150,6 +150,7 @@ Value astype(Frame& frame, const BuiltinCall& call) {
 }
 
 Value deep_copy(Frame& frame, Value value) {
+  if (value.as_group(Group::Kind::Resident)) fail_expected(frame, {value, frame.span}, "what is copied", "on the host");
   if (const auto* tensor = value.as<Tensor>()) value = copy_of(frame, *tensor);
   if (auto* group = std::get_if<Group>(&value))
     for (Value& item : group->items) item = deep_copy(frame, std::move(item));

@@ -3,6 +3,7 @@
 
 #include "builtins.h"
 #include "expressions.h"
+#include "gpu.h"
 #include "indexing.h"
 #include "modules.h"
 #include "operators.h"
@@ -74,7 +75,7 @@ Value outer(Frame& frame, const BuiltinCall& call) {
 Value length(Frame& frame, const BuiltinCall& call) {
   if (const Group* items = call[0].value.as_group(Group::Kind::Tuple))
     return int_number(frame.integer(std::ssize(items->items)));
-  return int_number(expect_tensor(frame, call[0], call.role()).sizes[0]);
+  return int_number(expect_tensor(frame, {without_residence(call[0].value), call[0].span}, call.role()).sizes[0]);
 }
 
 Value reshape_call(Frame& frame, const BuiltinCall& call) {
@@ -178,6 +179,8 @@ std::optional<size_t> read_axis(Frame& frame, const std::optional<Operand>& axis
 }
 
 Value property(Frame& frame, const Operand& base, std::string_view name) {
+  if (base.value.as_group(Group::Kind::Resident) && (name == "shape" || name == "size" || name == "ndim"))
+    return property(frame, {without_residence(base.value), base.span}, name);
   std::vector<std::string_view> names;
   if (base.value.is_numeric()) {
     const auto* tensor = base.value.as<Tensor>();

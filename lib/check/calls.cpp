@@ -7,6 +7,7 @@
 #include "builtins.h"
 #include "derivatives.h"
 #include "expressions.h"
+#include "gpu.h"
 #include "modules.h"
 #include "scalyc/analysis/memory.h"
 #include "scalyc/interp/interpret.h"
@@ -154,6 +155,10 @@ void forbid_lost_writes(Frame& frame, const PreparedCall& call, const Operand& g
 Value call_closure(Frame& frame, const Closure& closure, std::vector<Argument> arguments) {
   Checker& checker = frame.checker;
   const syntax::Function& function = *closure.function;
+  std::optional<ir::GpuCall> gpu = gpu_call_of(function);
+  Values residents;
+  if (gpu)
+    for (Argument& argument : arguments) argument.value = without_residence(std::move(argument.value), &residents);
   std::vector<Operand> given;
   std::vector<Value> values = bind_parameters(frame, closure, std::move(arguments), &given);
   auto rule = closure.scope->rules.find(&function);
@@ -176,6 +181,7 @@ Value call_closure(Frame& frame, const Closure& closure, std::vector<Argument> a
   callee.is_cold = is_cold;
   callee.is_primitive = is_primitive;
   if (callee.is_primitive) return instantiate(frame, call.result, call_primitive(frame, call));
+  if (gpu && !frame.mode.is_within_gpu) return emit_gpu_call(frame, call, *gpu, residents);
   if (!is_standard || has_rule || is_cold || callee.is_recursive) return emit_call(frame, call);
   // Its run-time errors then point at the user's call.
   note_writes(frame, call);

@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "derivatives.h"
+#include "gpu.h"
 #include "modules.h"
 #include "parts.h"
 
@@ -178,10 +179,12 @@ Value matrices(Frame& frame, const Derivative& derivative, const std::vector<Val
 
 Routine routine_for(Frame& frame, const Derivative& derivative, llvm::ArrayRef<size_t> variables) {
   const Closure* closure = closure_of(*derivative.function);
+  Mode mode = closure ? mode_of(frame, *closure->function) : frame.mode;
+  mode.is_within_gpu = frame.mode.is_within_gpu;
   return {.origin = derivative.function.get(),
           .identity = std::make_shared<const Static>(derivative),
           .scope = closure ? closure->scope : frame.scope,
-          .mode = closure ? mode_of(frame, *closure->function) : frame.mode,
+          .mode = mode,
           .variables = variables};
 }
 
@@ -245,13 +248,13 @@ PreparedCall prepare_source(Frame& frame, Derivative derivative, llvm::ArrayRef<
     frame.fail(ErrorKind::Type, "a function cannot call its own derivative");
   check_rules(frame, source.callee->function);
   frame.at(span);
+  keep_off_the_gpu(frame, source);
   return source;
 }
 
 std::vector<derive::Argument> describe_arguments(Frame& frame, const PreparedCall& call,
                                                  llvm::ArrayRef<size_t> variables) {
-  std::vector<Form> forms = call.forms;
-  for (const Binding* binding : call.callee->lessons.captures) forms.push_back(captured_form(*binding));
+  std::vector<Form> forms = all_forms(call);
   std::vector<derive::Argument> arguments;
   for (auto [position, form] : llvm::enumerate(forms))
     form.for_each([&](const Form& part) {

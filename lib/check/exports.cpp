@@ -7,6 +7,7 @@
 #include "constants.h"
 #include "derivatives.h"
 #include "extents.h"
+#include "gpu.h"
 #include "modules.h"
 #include "ports.h"
 #include "scalyc/analysis/memory.h"
@@ -38,6 +39,8 @@ class ExportChecker {
     llvm::SaveAndRestore has_heap(frame_.checker.has_heap, export_.is_direct());
     inputs = add_seed_arguments(frame_, callee_, std::move(inputs),
                                 [&](std::string_view name, const Value& like) { return read_seed(name, like); });
+    if (!is_derivative_) frame_.function.gpu_call = gpu_call_of(function_);
+    frame_.mode.is_within_gpu = frame_.function.gpu_call.has_value();
     write_results(call(frame_, callee_, inputs));
     finish();
     forbid_what_c_cannot_have();

@@ -34,6 +34,7 @@ void append_tensor_leaves(Frame& frame, Tensor tensor, const Form& form, Values&
 }
 
 void append_leaves(Frame& frame, const Value& value, const Form& form, Values& leaves) {
+  size_t first = leaves.size();
   if (form.kind == Kind::Number && !form.constant)
     leaves.push_back(convert(frame, *value.as<Number>(), stored_type(frame, form)).id);
   if (form.kind == Kind::Tensor) append_tensor_leaves(frame, *value.as<Tensor>(), form, leaves);
@@ -41,6 +42,9 @@ void append_leaves(Frame& frame, const Value& value, const Form& form, Values& l
   if (form.kind == Kind::Group)
     for (auto [item, item_form] : llvm::zip_equal(value.as<Group>()->items, form.items))
       append_leaves(frame, item, item_form, leaves);
+  // With a promise of its size, a pass might copy what the host has of it.
+  if (form.kind == Kind::Group && form.group == Group::Kind::Resident)
+    leaves[first] = value.as<Group>()->items[0].as<Tensor>()->buffer;
 }
 
 template <class T>
@@ -228,6 +232,7 @@ std::string describe(const Frame& frame, const Form& form) {
   }
   if (form.group == Group::Kind::Tuple) return fmt::format("a tuple of {}", form.items.size());
   if (form.group == Group::Kind::Record) return fmt::format("a record ({})", fmt::join(*form.labels, ", "));
+  if (form.group == Group::Kind::Resident) return "a tensor on the GPU";
   return form.group == Group::Kind::Formatted ? "a string" : "a function";
 }
 

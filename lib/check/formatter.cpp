@@ -20,7 +20,7 @@ void Formatter::add(const Operand& item, std::string_view format) {
   const Value& value = item.value;
   if (const auto* string = value.as<std::string>()) {
     text(fmt::format("{:<{}}", *string, width_of(format)));
-  } else if (const auto* group = value.as<Group>(); group && group->kind != Group::Kind::Bundle) {
+  } else if (const auto* group = value.as<Group>(); group && group->kind < Group::Kind::Bundle) {
     add_group(*group, item.span, format);
   } else if (value.is_numeric()) {
     std::shared_ptr<const Display> display = display_of(value);

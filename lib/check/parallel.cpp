@@ -7,6 +7,7 @@
 #include <set>
 
 #include "checker.h"
+#include "gpu_chunks.h"
 #include "indexing.h"
 #include "modules.h"
 #include "operators.h"
@@ -78,7 +79,7 @@ bool prints(const Frame& frame, ir::RegionId region) {
 class ParallelLoop {
  public:
   ParallelLoop(Frame& frame, llvm::function_ref<void(ValueId)> iterate)
-      : frame_(frame), builder_(frame.builder), iterate_(iterate) {}
+      : frame_(frame), builder_(frame.builder), iterate_(iterate), is_for_gpu_(frame.mode.launches) {}
 
   // Checks the body once for nothing, and gives why the loop must be a plain one, if it must.
   std::string survey(const syntax::For& loop, ValueId low, ValueId high) {
@@ -115,7 +116,11 @@ class ParallelLoop {
 
   void emit(ValueId low, ValueId high) {
     if (reductions_.empty() && tensor_sums_.empty()) {
-      run(low, high, {.parallel = !has_conflict});
+      run(low, high, {.parallel = !has_conflict, .gpu = is_for_gpu_ && !has_conflict});
+      return;
+    }
+    if (is_for_gpu_) {
+      for_each_gpu_chunk(frame_, low, high, [&](ValueId first, ValueId end) { run_in_lanes(first, end); });
       return;
     }
     ValueId count = builder_.max(checked(frame_, Op::Subtract, high, low), frame_.integer(0));
@@ -135,10 +140,7 @@ class ParallelLoop {
       run(builder_.max(first, low), builder_.min(builder_.add(first, length), high), {.chunk = true});
       for (auto [reduction, total] : llvm::zip_equal(reductions_, totals))
         exchange(*reduction.first, combine(reduction.second, total, exchange(*reduction.first, total)));
-      for (auto [sum, partial] : llvm::zip_equal(tensor_sums_, partials)) {
-        Value total = binary(frame_, Operator::Add, {sum.second, frame_.span}, {partial, frame_.span});
-        write_place(frame_, {sum.second}, {total, frame_.span});
-      }
+      add_to_tensors(partials);
       return Values();
     });
   }
@@ -148,14 +150,63 @@ class ParallelLoop {
  private:
   static Scalar sum_type(const Tensor& total) { return ir::is_float(total.element) ? total.element : Scalar::I64; }
 
-  void run(ValueId low, ValueId high, ir::Flags flags) {
+  void run(ValueId low, ValueId high, ir::Flags flags, llvm::function_ref<void(ValueId)> body = nullptr) {
+    // A loop within one for the GPU runs in the thread that reaches it.
+    llvm::SaveAndRestore launches(frame_.mode.launches, false);
     auto iterate = [&](ValueId index, ValueSpan) {
-      iterate_(index);
+      (body ? body : iterate_)(index);
       return Values();
     };
     Span span = frame_.span;
     builder_.loop(low, high, {}, iterate, 1, flags);
     frame_.at(span);
+  }
+
+  void add_to_tensors(llvm::ArrayRef<Tensor> partials) {
+    for (auto [sum, partial] : llvm::zip_equal(tensor_sums_, partials)) {
+      Value total = binary(frame_, Operator::Add, {sum.second, frame_.span}, {partial, frame_.span});
+      write_place(frame_, {sum.second}, {total, frame_.span});
+    }
+  }
+
+  void iterate_in_lane(ValueId index, ValueId position, llvm::ArrayRef<Lanes> scalars, llvm::ArrayRef<Lanes> tensors) {
+    Nested scope(frame_);
+    for (auto [sum, lanes] : llvm::zip_equal(tensor_sums_, tensors)) {
+      Tensor own{sum_type(sum.second), sum.second.unit, sum.second.sizes, lanes.own(position)};
+      own.strides = strides_of(frame_, own);
+      for (ValueId& stride : own.strides) stride = builder_.multiply(stride, limits::gpu_lanes);
+      declare_let(frame_, sum.first->name, own);
+    }
+    ValueId zero = frame_.integer(0);
+    Values totals;
+    for (auto [reduction, lanes] : llvm::zip_equal(reductions_, scalars))
+      totals.push_back(exchange(*reduction.first, builder_.load(lanes.own(position), zero)));
+    iterate_(index);
+    for (auto [reduction, lanes, total] : llvm::zip_equal(reductions_, scalars, totals))
+      builder_.store(lanes.own(position), zero, exchange(*reduction.first, total));
+  }
+
+  // Whatever needs the totals so far comes last, since the host does that part.
+  void run_in_lanes(ValueId first, ValueId end) {
+    std::vector<Lanes> scalars;
+    std::vector<Lanes> tensors;
+    for (auto [variable, kind] : reductions_) scalars.emplace_back(builder_, identity(*variable, kind), 1);
+    for (const auto& [binding, total] : tensor_sums_)
+      tensors.emplace_back(builder_, builder_.zero(sum_type(total)),
+                           *frame_.constant(element_count(frame_, total.sizes)));
+    run(first, end, {.chunk = true},
+        [&](ValueId i) { iterate_in_lane(i, builder_.subtract(i, first), scalars, tensors); });
+    Values folded;
+    for (auto [reduction, lanes] : llvm::zip_equal(reductions_, scalars))
+      folded.push_back(builder_.load(lanes.fold(std::bind_front(&ParallelLoop::combine, this, reduction.second)),
+                                     frame_.integer(0)));
+    std::vector<Tensor> partials;
+    for (auto [sum, lanes] : llvm::zip_equal(tensor_sums_, tensors))
+      partials.push_back({sum_type(sum.second), sum.second.unit, sum.second.sizes,
+                          lanes.fold(std::bind_front(&ParallelLoop::combine, this, Reduction::Sum))});
+    for (auto [reduction, partial] : llvm::zip_equal(reductions_, folded))
+      exchange(*reduction.first, combine(reduction.second, exchange(*reduction.first, partial), partial));
+    add_to_tensors(partials);
   }
 
   void find_tensor_sums(const VariableUses& log, const ReductionSites& sites, size_t first_own) {
@@ -196,6 +247,7 @@ class ParallelLoop {
   Frame& frame_;
   ir::Builder& builder_;
   llvm::function_ref<void(ValueId)> iterate_;
+  bool is_for_gpu_;
   llvm::MapVector<Binding*, Reduction> reductions_;
   std::vector<std::pair<Binding*, Tensor>> tensor_sums_;
 };

@@ -4,6 +4,7 @@
 
 #include "checker.h"
 #include "constants.h"
+#include "gpu.h"
 #include "modules.h"
 #include "numbers.h"
 #include "parallel.h"
@@ -235,7 +236,7 @@ Value read(Frame& frame, Binding& binding) {
       if (std::optional<Value> constant = read_constant_let(frame, binding)) return *constant;
       break;
   }
-  return read_local(frame, binding);
+  return frame.mode.is_within_gpu ? without_residence(read_local(frame, binding)) : read_local(frame, binding);
 }
 
 Form captured_form(const Binding& binding) {

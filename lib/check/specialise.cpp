@@ -118,9 +118,10 @@ bool check_once(Frame& frame, Specialisation& entry, const Routine& routine, llv
 
 Specialisation& specialise(Frame& caller, const Routine& routine, llvm::ArrayRef<Form> forms) {
   Checker& checker = caller.checker;
-  std::string key{static_cast<char>(routine.mode.contract), static_cast<char>(routine.mode.fast),
-                  static_cast<char>(routine.mode.is_strict),
-                  static_cast<char>(checker.has_heap || routine.mode.is_maths)};
+  std::string key{
+      static_cast<char>(routine.mode.contract),  static_cast<char>(routine.mode.fast),
+      static_cast<char>(routine.mode.is_strict), static_cast<char>(routine.mode.is_within_gpu),
+      static_cast<char>(routine.mode.launches),  static_cast<char>(checker.has_heap || routine.mode.is_maths)};
   append_key(caller, {.kind = Form::Kind::Known, .known = routine.identity}, key);
   for (const Form& form : forms) append_key(caller, form, key);
   if (Specialisation* known = checker.by_key.lookup(key)) {

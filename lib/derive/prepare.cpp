@@ -114,6 +114,8 @@ void inline_and_simplify(Module& module, Function& function, int64_t max_trips) 
   transform::inline_calls(module, function, [&](FunctionId id) {
     return !module[id].derivative && !module[id].is_recursive && module[id].linkage == Linkage::Internal;
   });
+  // A sweep keeps the order of a loop for a GPU, but not what lets a block of threads share it.
+  for (Instruction& instruction : function.instructions) instruction.flags.gpu = false;
   transform::simplify(module, function, max_trips);
   transform::expand_copies(module, function);
 }

@@ -8,6 +8,7 @@
 
 #include "double_arithmetic.h"
 #include "scalyc/emit_llvm/link.h"
+#include "scalyc/emit_llvm/ptx.h"
 #include "scalyc/ir/host.h"
 #include "scalyc/ir/verify.h"
 
@@ -56,6 +57,7 @@ Compilation::Compilation(const Options& options)
       target_(emit_llvm::select_target(options.cpu, options.triple, options.floats)),
       importer_(target_, options.model.import_folders),
       pass_options_(choose_pass_options(options, target_, sources_)) {
+  if (options.gpu_arch != Options().gpu_arch) emit_llvm::require_gpu_arch(options.gpu_arch);
   log_.note(fmt::format("target {}, CPU {}, lanes {}, frame budget {}", target_.triple, target_.cpu,
                         pass_options_.lanes, pass_options_.frame_budget));
   log_.finished("select-target");
@@ -92,6 +94,7 @@ void Compilation::check_for_display() {
 interface::Interface Compilation::describe_interface() {
   interface::Interface described;
   guard([&] { described = interface::describe(module(), options_.style); });
+  for (interface::Entry& entry : described.entries) entry.has_device_entry &= pass_options_.has_threads;
   std::ranges::transform(described.entries, export_symbols_.begin(), &interface::Entry::name);
   return described;
 }
@@ -99,6 +102,11 @@ interface::Interface Compilation::describe_interface() {
 void Compilation::optimise() {
   guard([&] { driver::optimise(module(), pass_options_, std::bind_front(&Compilation::after_pass, this)); });
   if (options_.forbids_doubles || target_.fpu_bits == 32) guard([&] { report_doubles(); });
+  if (module().kernels.empty()) return;
+  ir::Module kernels;
+  guard([&] { kernels = lower_kernels(module()); });
+  module().tables[module().ptx].bytes = emit_llvm::compile_kernels(kernels, options_.gpu_arch) + '\0';
+  log_.finished("compile-kernels");
 }
 
 void Compilation::report_doubles() {

@@ -36,6 +36,7 @@ std::vector<std::string> Options::spelled() const {
   if (!triple.empty()) add("--target", triple);
   if (!floats.fpu.empty()) add("--fpu", floats.fpu);
   if (!floats.abi.empty()) add("--float-abi", floats.abi);
+  if (gpu_arch != Options().gpu_arch) add("--gpu-arch", gpu_arch);
   if (effort) add(spelling(*effort));
   if (model.float_type == ir::Scalar::F32) add("--float", "f32");
   if (model.contract) add("--fma");

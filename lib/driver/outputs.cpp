@@ -7,6 +7,7 @@
 
 #include <set>
 
+#include "ptx_listing.h"
 #include "runtime_companions.h"
 #include "scalyc/emit_llvm/link.h"
 #include "scalyc/interface/bindings.h"
@@ -39,7 +40,9 @@ interface::Recipe make_recipe(const Compilation& compilation, const Output& outp
   if (options.libm == passes::Libm::Glibc) recipe.link_flags.insert(recipe.link_flags.begin(), "-lmvec");
   if (options.model.blas) recipe.link_flags.insert(recipe.link_flags.begin(), "-lblas");
   const ir::Module& module = compilation.module();
-  if (llvm::any_of(module.functions, std::mem_fn(&ir::Function::is_spread))) recipe.link_flags.emplace_back("-pthread");
+  if (module.ptx || llvm::any_of(module.functions, std::mem_fn(&ir::Function::is_spread)))
+    recipe.link_flags.emplace_back("-pthread");
+  if (module.ptx) recipe.link_flags.emplace_back("-ldl");
   if (output.kind != Kind::CSource) return recipe;
   std::vector<std::string> flags = emit_llvm::c_compiler_flags(options.cpu, compilation.target(), options.floats);
   flags.insert(flags.begin(), compilation.effort() == passes::Effort::Size ? "-Os" : "-O3");
@@ -66,7 +69,7 @@ std::vector<CompiledExport> summarise_exports(llvm::ArrayRef<const ir::Module*> 
 std::vector<Companion> companions_of(const Compilation& compilation, const Interface& interface,
                                      llvm::ArrayRef<const ir::Module*> variants, bool for_source) {
   std::vector<Companion> companions =
-      runtime_companions(variants, compilation.options(), compilation.target(), for_source);
+      runtime_companions(variants, interface, compilation.options(), compilation.target(), for_source);
   if (interface.style.has_casadi_queries) companions.push_back(casadi_queries(interface, summarise_exports(variants)));
   return companions;
 }
@@ -166,6 +169,16 @@ OutputFile make_executable(Compilation& compilation, const Output& output) {
   return {output.path, emit_llvm::link_executable(object, compilation.target()), FileMode::Executable};
 }
 
+OutputFile make_ptx(Compilation& compilation, const Output& output) {
+  compilation.check_for_display();
+  compilation.optimise();
+  if (compilation.module().kernels.empty())
+    compilation.reject(
+        error(ErrorKind::Export, {}, printable(compilation.options().path) + " runs no loop on a GPU")
+            .hint("that takes a `parallel for` in a @gpu function; `scalyc explain` says what keeps one off"));
+  return {output.path, ptx_listing(compilation.module(), compilation.sources())};
+}
+
 void refuse_to_overwrite(const Compilation& compilation, llvm::ArrayRef<OutputFile> files) {
   std::set<fs::path> paths;
   for (const OutputFile& file : files) {
@@ -189,11 +202,12 @@ Output choose_kind(const fs::path& path, bool is_executable) {
                   .Case(".so", Kind::SharedLibrary)
                   .Case(".s", Kind::Assembly)
                   .Case(".ll", Kind::LlvmIr)
+                  .Case(".ptx", Kind::Ptx)
                   .Default(std::nullopt);
   if (!kind)
-    throw UsageError(
-        fmt::format("cannot tell what to write to '{}': end it in /, .c, .o, .a, .so, .s or .ll, or add --emit exe",
-                    path.string()));
+    throw UsageError(fmt::format(
+        "cannot tell what to write to '{}': end it in /, .c, .o, .a, .so, .s, .ll or .ptx, or add --emit exe",
+        path.string()));
   return {*kind, path};
 }
 
@@ -219,6 +233,7 @@ std::string make_listing(Compilation& compilation, const Interface& interface, F
 
 Build make_output(Compilation& compilation, const Output& output, const DepfileOptions& depfile) {
   Build build = output.kind == Kind::Executable ? Build{{make_executable(compilation, output)}}
+                : output.kind == Kind::Ptx      ? Build{{make_ptx(compilation, output)}}
                                                 : make_library(compilation, output);
   compilation.log().finished("package");
   if (depfile.is_wanted || !depfile.path.empty())

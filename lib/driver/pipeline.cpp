@@ -24,8 +24,10 @@ constexpr auto optimisation = std::to_array<Step>({
     {"separate-state", passes::separate_state},
     {"inline", passes::inline_functions},
     {"forward-copies", passes::forward_copies},  // after inlining, so that it sees where results are made
+    {"open-gpu-calls", passes::open_gpu_calls},
     {"remove-checks", passes::remove_checks},
     {"outline-tasks", passes::outline_tasks},  // once indices are no longer counted from the end
+    {"launch-kernels", passes::launch_kernels},
     {"expand-maths", passes::expand_maths},
     {"hoist", passes::hoist_invariants},
     {"refuse-overlaps", passes::refuse_overlaps},
@@ -49,6 +51,14 @@ constexpr auto lowering = std::to_array<Step>({
     {"add-entries", passes::add_entries},
 });
 
+constexpr auto kernel_lowering = std::to_array<Step>({
+    {"bound-buffers", passes::bound_buffers},  // while each index has the range that its loop gave it
+    {"bypass-locals", passes::bypass_locals},
+    {"expand-maths", passes::expand_maths},
+    {"lower-checks", passes::lower_checks},
+    {"add-kernel-entries", passes::add_kernel_entries},
+});
+
 void run(std::span<const Step> steps, ir::Module& module, const passes::Options& options,
          const PassObserver& observer) {
   for (const Step& step : steps) {
@@ -69,6 +79,15 @@ void optimise(ir::Module& module, const passes::Options& options, const PassObse
 
 void lower(ir::Module& module, const passes::Options& options, const PassObserver& observer) {
   run(lowering, module, options, observer);
+}
+
+ir::Module lower_kernels(ir::Module module) {
+  // They have what an export of fixed size has: no heap, and a status in place of a message.
+  module.programs.clear();
+  module.exports.clear();
+  for (const ir::Kernel& kernel : module.kernels) module.exports.push_back({.function = kernel.function});
+  run(kernel_lowering, module, {}, {});
+  return module;
 }
 
 std::vector<std::string_view> pass_names() {

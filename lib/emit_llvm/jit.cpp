@@ -6,6 +6,7 @@
 #include <llvm/ExecutionEngine/SectionMemoryManager.h>
 #include <llvm/Object/ObjectFile.h>
 
+#include "gpu.h"
 #include "host.h"
 #include "libraries.h"
 #include "scalyc/support/diagnostics.h"
@@ -26,6 +27,23 @@ void* host_function(const std::string& name) {
   PROVIDE(scaly_spread);
   PROVIDE(scaly_set_threads);
   PROVIDE(scaly_thread_count);
+  PROVIDE(scaly_gpu_count);
+  PROVIDE(scaly_gpu_room);
+  PROVIDE(scaly_gpu_keep);
+  PROVIDE(scaly_gpu_fetch);
+  PROVIDE(scaly_gpu_note);
+  PROVIDE(scaly_gpu_open);
+  PROVIDE(scaly_gpu_argument);
+  PROVIDE(scaly_gpu_begin);
+  PROVIDE(scaly_gpu_host_address);
+  PROVIDE(scaly_gpu_end);
+  PROVIDE(scaly_gpu_abandon);
+  PROVIDE(scaly_gpu_temporary);
+  PROVIDE(scaly_gpu_touch);
+  PROVIDE(scaly_gpu_holds);
+  PROVIDE(scaly_gpu_pass_word);
+  PROVIDE(scaly_gpu_pass_buffer);
+  PROVIDE(scaly_gpu_launch);
   PROVIDE(scaly_report_error);
   PROVIDE(scaly_report_int);
   PROVIDE(scaly_report_float);

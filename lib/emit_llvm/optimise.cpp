@@ -98,4 +98,12 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine, const Target& 
   optimiser.run([&](llvm::Function& function, llvm::AAResults& aliases) { fit_registers(function, aliases, target); });
 }
 
+void optimise_kernels(llvm::Module& module, llvm::TargetMachine& machine) {
+  Optimiser(module, machine).run(llvm::StringRef("default<O3>"));
+}
+
+void join_accesses(llvm::Module& module, llvm::TargetMachine& machine) {
+  Optimiser(module, machine).run(llvm::StringRef("function(infer-alignment,load-store-vectorizer)"));
+}
+
 }  // namespace scalyc::emit_llvm

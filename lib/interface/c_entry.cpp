@@ -67,12 +67,19 @@ std::string direct_signature(const Entry& entry, llvm::ArrayRef<std::string> nam
 }
 
 std::string prototype(const Entry& entry, std::string_view linkage) {
-  if (!entry.is_direct()) return fmt::format("{}{};\n", linkage, entry_signature(entry.name, entry.element));
   LocalNames scope;
+  auto declare = [&](const std::string& signature) {
+    std::string text = fmt::format("{}{};\n", linkage, signature);
+    if (entry.has_device_entry)
+      text += fmt::format("/* The same for tensors and results in a GPU's memory, on a CUstream. */\n{}{};\n", linkage,
+                          with_stream(entry, signature, scope.add("stream")));
+    return text;
+  };
+  if (!entry.is_direct()) return declare(entry_signature(entry.name, entry.element));
   std::vector<std::string> names = entry.size_names;
   for (const Buffer& buffer : llvm::concat<const Buffer>(entry.inputs, entry.outputs)) names.push_back(buffer.name);
   for (std::string& name : names) name = scope.add(name);
-  return scope.shield(fmt::format("{}{};\n", linkage, direct_signature(entry, names)));
+  return scope.shield(declare(direct_signature(entry, names)));
 }
 
 std::string_view workspace_element(const Entry& entry) {

@@ -67,11 +67,15 @@ class EntryNamer {
   EntryNamer(const ir::Export& exported, std::string name, Declarations& declarations)
       : export_(exported), name_(std::move(name)), declarations_(declarations) {}
 
-  Entry run(const Style& style) {
+  Entry run(const Style& style, bool has_device_entry) {
+    if (has_device_entry) declare(name_ + std::string(device_suffix));
     for (std::string_view suffix : entry_suffixes) declare(name_ + std::string(suffix));
     if (style.has_casadi_queries)
       for (std::string_view suffix : casadi_suffixes) declare(name_ + std::string(suffix));
-    Entry entry{.name = name_, .element = export_.common_element(), .size_names = export_.size_names};
+    Entry entry{.name = name_,
+                .element = export_.common_element(),
+                .size_names = export_.size_names,
+                .has_device_entry = has_device_entry};
     for (const ir::Port& port : export_.inputs) entry.inputs.push_back(name_buffer(port, export_.outputs, "_in"));
     for (const ir::Port& port : export_.outputs) entry.outputs.push_back(name_buffer(port, export_.inputs, "_out"));
     for (Buffer& buffer : llvm::concat<Buffer>(entry.inputs, entry.outputs)) name_offsets(buffer);
@@ -145,7 +149,8 @@ Interface describe(const ir::Module& module, const Style& style) {
   Declarations declarations(style);
   for (const ir::Export& exported : module.exports) {
     if (style.has_casadi_queries) require_fit_for_casadi(exported);
-    interface.entries.push_back(EntryNamer(exported, c_name(exported.name), declarations).run(style));
+    interface.entries.push_back(EntryNamer(exported, c_name(exported.name), declarations)
+                                    .run(style, module[exported.function].gpu_call.has_value()));
   }
   share_types(interface.entries);
   for (ir::ExportedConstant constant : module.constants) {

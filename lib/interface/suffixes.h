@@ -14,6 +14,7 @@ constexpr auto entry_suffixes = std::to_array<std::string_view>(
 constexpr auto casadi_suffixes = std::to_array<std::string_view>(
     {"_n_in", "_n_out", "_name_in", "_name_out", "_sparsity_in", "_sparsity_out", "_work", "_checkout", "_release"});
 
+constexpr std::string_view device_suffix = "_device";
 constexpr std::string_view column_major_suffix = "_COLUMN_MAJOR";
 constexpr std::string_view sparse_shape_suffix = "_shape";
 constexpr auto sparse_size_suffixes =

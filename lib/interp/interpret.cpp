@@ -34,6 +34,11 @@ Bits call_host(Host function, llvm::ArrayRef<Datum> in) {
     case Host::Clock: return std::bit_cast<Bits>(scaly_clock());
     case Host::SetThreads: scaly_set_threads(integer(0)); return 0;
     case Host::ThreadCount: return scaly_thread_count();
+    // The interpreter has no GPU.
+    case Host::GpuRoom: return in[0].bits;
+    case Host::GpuCount:
+    case Host::GpuKeep:
+    case Host::GpuFetch: return 0;
     default: throw CompilerBug("reference IR does not manage its own memory or errors");
   }
 }

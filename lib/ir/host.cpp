@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "gpu/protocol.h"
 #include "scalyc/support/limits.h"
 
 namespace scalyc::ir {
@@ -56,15 +57,31 @@ constexpr auto functions = std::to_array<HostFunction>({
 
 }  // namespace
 
-ValueId call_host(Builder& builder, Host function, ValueSpan arguments) {
+ValueId call_host(Builder& builder, Host function, ValueSpan given) {
   const HostFunction& host = functions[static_cast<size_t>(function)];
+  Values arguments(given);
+  for (ValueId& argument : arguments)
+    if (is_gpu(function) && builder.type(argument).is_buffer)
+      argument = builder.emit(Op::Reinterpret, Type::buffer(Scalar::U8), {argument});
   llvm::SmallVector<Type> parameters;
   for (ValueId argument : arguments) parameters.push_back(builder.type(argument));
   llvm::ArrayRef<Type> results = host.result ? llvm::ArrayRef(*host.result) : llvm::ArrayRef<Type>();
   FunctionId callee = builder.module().external(host.name, parameters, results);
-  if (is_print(function)) builder.module()[callee].only_reads.assign(arguments.size(), true);
+  // The GPU runtime only ever brings a buffer up to date.
+  if (is_print(function) || is_gpu(function)) builder.module()[callee].only_reads.assign(arguments.size(), true);
   Values values = builder.call(callee, arguments);
   return values.empty() ? ValueId() : values[0];
+}
+
+ValueId call_gpu(Builder& builder, Host function, ValueSpan arguments, Span span, std::string_view failure) {
+  ValueId outcome = call_host(builder, function, arguments);
+  auto refuse = [&](int64_t bad, ErrorKind kind, std::string_view message) {
+    builder.check(builder.not_equal(outcome, builder.integer(bad, Scalar::I32)),
+                  [&] { return builder.module().failures.add({kind, span, std::string(message)}); });
+  };
+  refuse(SCALY_GPU_FULL, ErrorKind::Memory, "the tensors do not fit in the GPU's memory");
+  refuse(SCALY_GPU_FAILED, ErrorKind::Gpu, failure);
+  return outcome;
 }
 
 std::optional<Host> find_host(const Function& function) {

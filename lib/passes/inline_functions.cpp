@@ -33,7 +33,8 @@ void inline_functions(Module& module, const Options& options) {
     Function& function = module[id];
     transform::inline_calls(module, function, [&](FunctionId callee) { return chosen.contains(callee); });
     size_t calls = call_counts.lookup(id);
-    bool can_inline = calls > 0 && !function.is_recursive && !function.is_primitive && !function.is_cold;
+    bool can_inline =
+        calls > 0 && !function.is_recursive && !function.is_primitive && !function.is_cold && !function.gpu_call;
     // A function's only caller simplifies it, and knows whether its loops are the outermost.
     if (calls > 1 || !can_inline)
       transform::simplify(module, function, can_inline ? 1 : max_trips(options.effort), max_size(options.effort));

@@ -29,6 +29,8 @@ bool is_chunk_of(const Instruction& loop, const Instruction& inner) {
   return loop.flags.chunk && inner.flags.chunk && !inner.flags.parallel;
 }
 
+int64_t most_chunks(const Instruction& loop) { return loop.flags.gpu ? limits::gpu_chunks : limits::chunks; }
+
 class TaskOutliner : public transform::Rewriter {
  public:
   TaskOutliner(const Function& from, Builder& into, const Options& options, analysis::Summaries& summaries,
@@ -43,11 +45,14 @@ class TaskOutliner : public transform::Rewriter {
   Split split(const Instruction& loop) const {
     const Region& body = source[loop.regions[0]];
     size_t count = 0;
-    for (bool is_done = false; count < body.body.size() && !is_done; ++count) {
-      if (llvm::any_of(transform::free_values(source, body.body[count]),
-                       [&](ValueId value) { return llvm::is_contained(source.carried(loop), value); }))
+    // A chunk for a GPU goes on to fold its own lanes, until it needs a tensor from outside.
+    for (bool is_past = false; count < body.body.size() && (!is_past || loop.flags.gpu); ++count) {
+      if (llvm::any_of(transform::free_values(source, body.body[count]), [&](ValueId value) {
+            return llvm::is_contained(source.carried(loop), value) ||
+                   (is_past && source.type(value).is_buffer && !order_.contains(loop, value));
+          }))
         break;
-      is_done = is_chunk_of(loop, source[body.body[count]]);
+      is_past |= is_chunk_of(loop, source[body.body[count]]);
     }
     Split parts{Instructions(body.body).take_front(count), Instructions(body.body).drop_front(count)};
     Values needed = transform::free_values(source, parts.ordered);
@@ -68,15 +73,15 @@ class TaskOutliner : public transform::Rewriter {
   analysis::Independence independence_of(const Instruction& loop, const Split& parts) const {
     if (loop.flags.independent) return {};
     analysis::Dependences dependences(builder.module(), source, aliases_, order_, loop);
-    bool is_chunked = !parts.shared.empty() && is_chunk_of(loop, source[parts.shared.back()]);
-    const Instruction& counter = is_chunked ? source[parts.shared.back()] : loop;
+    const auto* chunk = llvm::find_if(parts.shared, [&](InstructionId id) { return is_chunk_of(loop, source[id]); });
+    const Instruction& counter = chunk == parts.shared.end() ? loop : source[*chunk];
     std::vector<analysis::Access> shared = dependences.accesses(parts.shared);
     dependences.separate_by(source[counter.regions[0]].parameters[0], shared);
     dependences.separate(shared, dependences.accesses(parts.ordered));
     dependences.independence.is_possible &=
         llvm::none_of(loop.results, [&](ValueId result) { return source.type(result).is_buffer; }) &&
         llvm::all_of(parts.handed, [&](ValueId value) {
-          return handed_size(value) > 0 && handed_size(value) <= most_handed_elements / limits::chunks;
+          return handed_size(value) > 0 && handed_size(value) <= most_handed_elements / most_chunks(loop);
         });
     return dependences.independence;
   }
@@ -133,7 +138,7 @@ class TaskOutliner : public transform::Rewriter {
       return Values();
     };
     inside.location = loop.location;
-    inside.loop(ends[0], ends[1], {}, iterate, 1, {.independent = loop.flags.independent});
+    inside.loop(ends[0], ends[1], {}, iterate, 1, {.independent = loop.flags.independent, .gpu = loop.flags.gpu});
     return builder.module().functions.add(std::move(task));
   }
 
@@ -143,8 +148,9 @@ class TaskOutliner : public transform::Rewriter {
     llvm::erase(captured, index);
     FunctionId task = make_task(loop, parts, captured);
     Values slots;
+    ValueId chunks = loop.flags.gpu ? map(loop.operands[1]) : builder.integer(limits::chunks);
     for (ValueId value : parts.handed)
-      slots.push_back(builder.alloc(source.type(value).scalar, limits::chunks * handed_size(value)));
+      slots.push_back(builder.alloc(source.type(value).scalar, builder.multiply(chunks, handed_size(value))));
     auto call = [&](ValueId low, ValueId high, ValueId uses_threads) {
       builder.location = {};  // the task's own instructions have the call chain
       builder.call(task, llvm::to_vector(llvm::concat<ValueId>(Values{low, high, uses_threads}, map(captured), slots)));
@@ -177,7 +183,7 @@ class TaskOutliner : public transform::Rewriter {
     if (builder.function().integer(is_wanted) == 0) return false;
     Split parts = split(loop);
     bool has_slots =
-        Range{0, limits::chunks}.contains({source[loop.operands[0]].range.low, source[loop.operands[1]].range.high});
+        Range{0, most_chunks(loop)}.contains({source[loop.operands[0]].range.low, source[loop.operands[1]].range.high});
     if (!parts.handed.empty() && !has_slots) return false;
     analysis::Independence independence = independence_of(loop, parts);
     remark(builder.module(), options_, loop,
@@ -192,7 +198,9 @@ class TaskOutliner : public transform::Rewriter {
   }
 
   void rewrite(const Instruction& instruction) override {
-    if (instruction.op != Op::For || is_cold(order_, instruction) || !try_to_spread(instruction)) copy(instruction);
+    if (instruction.op != Op::For || (is_cold(order_, instruction) && !instruction.flags.gpu) ||
+        !try_to_spread(instruction))
+      copy(instruction);
   }
 
   const Options& options_;

@@ -224,7 +224,7 @@ void plan_heaps(Module& module, const Options& options) {
   // The variants of C source share these, so that their statuses agree.
   std::map<Span, FailureId> failures;
   for (auto [index, failure] : llvm::enumerate(module.failures))
-    if (failure.kind == ErrorKind::Memory) failures[failure.span] = FailureId(index);
+    if (failure.message == out_of_memory({}).message) failures[failure.span] = FailureId(index);
   for (const auto& [id, own] : lifetimes)
     if (takers.contains(id))
       planned.emplace_back(id, transform::rebuilt<HeapPlanner>(module, module[id], takers, moved, own, failures));

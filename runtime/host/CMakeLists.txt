@@ -1,6 +1,6 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(sources arguments.c clock.c heap.c print.c report.c stack.c threads.c)
-set_source_files_properties(heap.c print.c threads.c PROPERTIES
+set(sources arguments.c clock.c gpu.c heap.c print.c report.c stack.c threads.c)
+set_source_files_properties(gpu.c heap.c print.c threads.c PROPERTIES
   COMPILE_OPTIONS "-include;${CMAKE_CURRENT_SOURCE_DIR}/in_process.h")
 set(options -O2 -Wall -Wextra -Wshadow -Werror)
 

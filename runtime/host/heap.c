@@ -15,6 +15,7 @@ typedef struct scaly_block {
   size_t capacity;
   size_t size;
   int64_t serial;
+  void (*watcher)(void*);
   bool is_kept;
 } scaly_block;
 
@@ -75,6 +76,7 @@ static scaly_block* scaly_new_block(scaly_heap* heap, size_t size) {
 }
 
 static void scaly_release(scaly_heap* heap, scaly_block* block) {
+  if (block->watcher) block->watcher(block + 1);
   if (block->older) block->older->newer = block->newer;
   if (block->newer) block->newer->older = block->older;
   if (!block->newer) heap->newest = block->older;
@@ -93,6 +95,7 @@ SCALY_INTERNAL void* scaly_allocate(int64_t* words, int64_t count, int64_t eleme
   if (!block) return NULL;
   block->size = size;
   block->serial = ++heap->last_serial;
+  block->watcher = NULL;
   block->is_kept = false;
   block->newer = NULL;
   block->older = heap->newest;
@@ -103,6 +106,10 @@ SCALY_INTERNAL void* scaly_allocate(int64_t* words, int64_t count, int64_t eleme
 
 SCALY_INTERNAL void scaly_free(int64_t* words, void* block) {
   if (block) scaly_release(scaly_heap_in(words), (scaly_block*)block - 1);
+}
+
+SCALY_INTERNAL void scaly_heap_watch(void* block, void (*watcher)(void*)) {
+  ((scaly_block*)block - 1)->watcher = watcher;
 }
 
 /* Never 0, so that a loop which starts on an empty heap keeps its spares from one sweep to the next. */

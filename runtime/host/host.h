@@ -60,6 +60,8 @@ enum { SCALY_HEAP_WORDS = 4 };
 /* Uninitialised and aligned to 64 bytes, or null if there is no room. */
 void* scaly_allocate(int64_t* heap, int64_t count, int64_t element_size);
 void scaly_free(int64_t* heap, void* block);
+/* The watcher is called just before the block is freed. */
+void scaly_heap_watch(void* block, void (*watcher)(void*));
 /* Blocks that are allocated from now on are newer than the result. All blocks are newer than 0. */
 int64_t scaly_heap_mark(int64_t* heap);
 /* Spares from the next sweep the block newer than `mark`, if any, that `address` points into or just past. */

@@ -77,6 +77,8 @@ void add_code_options(CLI::App& verb, Options& options) {
       ->type_name("NAME");
   add_choice(verb, "--float-abi", options.floats.abi, {{"soft", "soft"}, {"softfp", "softfp"}, {"hard", "hard"}},
              "On 32-bit Arm, as for GCC");
+  verb.add_option("--gpu-arch", options.gpu_arch, "The oldest GPU that is to run the kernels: sm_75 or later")
+      ->type_name("NAME");
   add_choice(verb, "-O", options.effort, {{"0", None}, {"1", Speed}, {"2", Speed}, {"3", Speed}, {"s", Size}},
              "Optimise not at all, for speed (the default), or for size (the default on bare metal)");
   add_choice(verb, "--lanes", options.lanes,
@@ -251,7 +253,7 @@ class Parser {
   void add_verbs() {
     CLI::App& building =
         add_building_verb("build", build, "Compile a model to C, an object, a library or an executable");
-    building.add_option("-o", command_.output, "DIR/, or a file that ends in .c, .o, .a, .so, .s or .ll")
+    building.add_option("-o", command_.output, "DIR/, or a file that ends in .c, .o, .a, .so, .s, .ll or .ptx")
         ->required()
         ->type_name("OUT");
     add_choice(building, "--emit", command_.is_executable, {{"exe", true}}, "Write the program as an executable");

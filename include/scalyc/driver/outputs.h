@@ -13,7 +13,7 @@
 namespace scalyc::driver {
 
 struct Output {
-  enum class Kind : uint8_t { CSource, Object, Archive, SharedLibrary, Assembly, LlvmIr, Executable };
+  enum class Kind : uint8_t { CSource, Object, Archive, SharedLibrary, Assembly, LlvmIr, Ptx, Executable };
 
   Kind kind = Kind::CSource;
   std::filesystem::path path;

@@ -20,6 +20,9 @@ void optimise(ir::Module& module, const passes::Options& options, const PassObse
 // The rest, from widening on. C source runs it on a copy for each lane count.
 void lower(ir::Module& module, const passes::Options& options, const PassObserver& observer = {});
 
+// Of an optimised module. Its kernels become its only entries.
+ir::Module lower_kernels(ir::Module module);
+
 std::vector<std::string_view> pass_names();
 
 }  // namespace scalyc::driver

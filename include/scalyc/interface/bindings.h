@@ -17,4 +17,7 @@ struct PythonBinding {
 PythonBinding bind_python(const Interface& interface, llvm::ArrayRef<CompiledExport> compiled, const ir::Module& module,
                           const Sources& sources, const Recipe& recipe, const std::string& stem, uint64_t build);
 
+// Defines NAME_device, after the GPU runtime that it calls.
+void add_device_entry(const Entry& entry, Companion& runtime);
+
 }  // namespace scalyc::interface

@@ -101,6 +101,9 @@ void start_threads(ir::Module& module, const Options& options);
 // Wraps each export in its entry, and each program in one that owns its heap.
 void add_entries(ir::Module& module, const Options& options);
 
+// In kernels, writes a thread's own tensor straight to the row that it would be copied to.
+void bypass_locals(ir::Module& module, const Options& options);
+
 // Wraps each kernel in its entry, in a module whose exports are its kernels.
 void add_kernel_entries(ir::Module& module, const Options& options);
 
