@@ -34,6 +34,7 @@ class ExportChecker {
     export_.checks_overlap = !mode_of(frame_, function_).fast;
     read_size_names();
     std::vector<Value> inputs;
+    inputs.reserve(function_.parameters.size());
     for (const syntax::Parameter& parameter : function_.parameters) inputs.push_back(read_parameter(parameter));
     frame_.at(export_.span);
     llvm::SaveAndRestore has_heap(frame_.checker.has_heap, export_.is_direct());

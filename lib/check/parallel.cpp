@@ -191,6 +191,7 @@ class ParallelLoop {
     std::vector<Lanes> scalars;
     std::vector<Lanes> tensors;
     for (auto [variable, kind] : reductions_) scalars.emplace_back(builder_, identity(*variable, kind), 1);
+    tensors.reserve(tensor_sums_.size());
     for (const auto& [binding, total] : tensor_sums_)
       tensors.emplace_back(builder_, builder_.zero(sum_type(total)),
                            *frame_.constant(element_count(frame_, total.sizes)));

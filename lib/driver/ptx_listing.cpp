@@ -32,7 +32,7 @@ std::string describe(const ir::Kernel& kernel, const ir::Module& module, const S
 std::string ptx_listing(const ir::Module& module, const Sources& sources) {
   std::string text(introduction);
   for (const ir::Kernel& kernel : module.kernels) text += describe(kernel, module, sources);
-  return text + '\n' + module.tables[module.ptx].bytes.c_str();
+  return text + '\n' + llvm::StringRef(module.tables[module.ptx].bytes).drop_back().str();
 }
 
 }  // namespace scalyc::driver

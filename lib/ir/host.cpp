@@ -57,19 +57,19 @@ constexpr auto functions = std::to_array<HostFunction>({
 
 }  // namespace
 
-ValueId call_host(Builder& builder, Host function, ValueSpan given) {
+ValueId call_host(Builder& builder, Host function, ValueSpan arguments) {
   const HostFunction& host = functions[static_cast<size_t>(function)];
-  Values arguments(given);
-  for (ValueId& argument : arguments)
+  Values passed(arguments);
+  for (ValueId& argument : passed)
     if (is_gpu(function) && builder.type(argument).is_buffer)
       argument = builder.emit(Op::Reinterpret, Type::buffer(Scalar::U8), {argument});
   llvm::SmallVector<Type> parameters;
-  for (ValueId argument : arguments) parameters.push_back(builder.type(argument));
+  for (ValueId argument : passed) parameters.push_back(builder.type(argument));
   llvm::ArrayRef<Type> results = host.result ? llvm::ArrayRef(*host.result) : llvm::ArrayRef<Type>();
   FunctionId callee = builder.module().external(host.name, parameters, results);
   // The GPU runtime only ever brings a buffer up to date.
-  if (is_print(function) || is_gpu(function)) builder.module()[callee].only_reads.assign(arguments.size(), true);
-  Values values = builder.call(callee, arguments);
+  if (is_print(function) || is_gpu(function)) builder.module()[callee].only_reads.assign(passed.size(), true);
+  Values values = builder.call(callee, passed);
   return values.empty() ? ValueId() : values[0];
 }
 
