@@ -52,6 +52,7 @@ Values tangent_results(Frame& frame, const Value& given, const Form& result) {
 // The IR function takes all that the ruled one does, and then a tangent for each float of its own parameters.
 void build_rule(Frame& frame, const Checker::PendingRule& pending) {
   std::vector<Value> arguments;
+  arguments.reserve(pending.parameters.size());
   for (const Form& form : pending.parameters)
     arguments.push_back(instantiate(frame, form, [&](ir::Type type) { return frame.builder.parameter(type); }));
   arguments.resize(pending.own_parameters);

@@ -44,7 +44,7 @@ bool is_text(const ir::Table& table) {
 std::string table_initialiser(const ir::Table& table, bool as_bits) {
   constexpr size_t line_width = 100;
   if (table.size() == 0) return "{0}";  // C has no empty arrays
-  if (is_text(table)) return interface::string_literal(table.bytes.c_str());
+  if (is_text(table)) return interface::string_literal(llvm::StringRef(table.bytes).split('\0').first);
   std::string text = "{";
   size_t line_start = 0;
   for (int64_t index = 0; index < table.size(); ++index) {
