@@ -127,6 +127,7 @@ class ParallelLoop {
     for_each_chunk(frame_, count, {}, [&](ValueId start, ValueId length, ValueSpan) {
       Nested scope(frame_);
       std::vector<Tensor> partials;
+      partials.reserve(tensor_sums_.size());
       for (const auto& [binding, total] : tensor_sums_) {
         Number zero{builder_.zero(sum_type(total)), sum_type(total), total.unit};
         Tensor& partial = partials.emplace_back(copy_of(frame_, filled(frame_, zero, total.sizes)));
@@ -202,6 +203,7 @@ class ParallelLoop {
       folded.push_back(builder_.load(lanes.fold(std::bind_front(&ParallelLoop::combine, this, reduction.second)),
                                      frame_.integer(0)));
     std::vector<Tensor> partials;
+    partials.reserve(tensor_sums_.size());
     for (auto [sum, lanes] : llvm::zip_equal(tensor_sums_, tensors))
       partials.push_back({sum_type(sum.second), sum.second.unit, sum.second.sizes,
                           lanes.fold(std::bind_front(&ParallelLoop::combine, this, Reduction::Sum))});
