@@ -150,7 +150,7 @@ Interface describe(const ir::Module& module, const Style& style) {
   for (const ir::Export& exported : module.exports) {
     if (style.has_casadi_queries) require_fit_for_casadi(exported);
     interface.entries.push_back(EntryNamer(exported, c_name(exported.name), declarations)
-                                    .run(style, module[exported.function].gpu_call.has_value()));
+                                    .run(style, exported.function && module[exported.function].gpu_call));
   }
   share_types(interface.entries);
   for (ir::ExportedConstant constant : module.constants) {
