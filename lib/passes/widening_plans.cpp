@@ -159,7 +159,8 @@ double WideningPlans::choose(const Instruction& loop) {
   double iteration = std::max(choose(loop.regions[0]), llvm::any_of(loop.results, is_float) ? chain_cost : 0);
   if (loop.op != Op::For || loop.attribute != 1) return trips * iteration;
   auto plan = std::make_unique<WideningPlan>(module_, function_, loop, aliases_, order_);
-  if (!(refusals_[&loop] = refusal(loop, *plan)).empty()) return trips * iteration;
+  refusals_[&loop] = refusal(loop, *plan);
+  if (!refusals_[&loop].empty()) return trips * iteration;
   plan->accesses.form_blocks(plan->lanes);
   plan->overlaps =
       function_.trip_count(loop) && plan->accesses.are_repeatable() && plan->independence.is_certain() &&
