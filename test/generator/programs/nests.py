@@ -44,7 +44,16 @@ class Nest:
 
     def index(self, slack: int = 0) -> str:
         i, other = self.rng.choice(self.indices[-1:] * 2 + self.indices), self.rng.choice(self.indices)
-        unusual = [f"n - 1 - {i}", f"{i} - 1", f"{i} // 2", f"{i} - {other}", "0", "-1", f"w[{i}]", f"min({i} + 1, n - 1)"]
+        unusual = [
+            f"n - 1 - {i}",
+            f"{i} - 1",
+            f"{i} // 2",
+            f"{i} - {other}",
+            "0",
+            "-1",
+            f"w[{i}]",
+            f"min({i} + 1, n - 1)",
+        ]
         unusual += [f"{i} + {self.rng.randint(1, slack)}"] * 4 if slack else []
         unusual += [f"{i} + shift", f"2 * {i}", f"{i} + {other}"] if self.is_risky else []
         return i if self.rng.random() < 0.7 else self.pick(*unusual)
@@ -57,13 +66,17 @@ class Nest:
     def number(self, depth: int = 2) -> str:
         if depth == 0 or self.rng.random() < 0.25:
             return self.pick(self.element(), self.element(), "0.75", f"0.01 * {self.indices[-1]}", *self.floats[-2:])
-        form = self.pick("({} + {})", "({} - {})", "0.5 * {} * {}", "min({}, {})", "{} / (2.0 + abs({}))", "sin({} + {})")
+        form = self.pick(
+            "({} + {})", "({} - {})", "0.5 * {} * {}", "min({}, {})", "{} / (2.0 + abs({}))", "sin({} + {})"
+        )
         return form.format(self.number(depth - 1), self.number(depth - 1))
 
     def integer(self) -> str:
         i = self.rng.choice(self.indices)
         forms = [i, f"w[{i}]", f"w[{i}] * {i}", f"{i} % 3", f"({i} + 5) // (w[{i}] + 1)", f"({self.condition()})"]
-        forms += [f"({i} - 9) * 2 ** {self.pick('3', '46', '47')} {self.pick('%', '//')} ({self.pick('7', f'2 * {i} - 21', 'n')})"]
+        forms += [
+            f"({i} - 9) * 2 ** {self.pick('3', '46', '47')} {self.pick('%', '//')} ({self.pick('7', f'2 * {i} - 21', 'n')})"
+        ]
         return self.pick(*forms, *([f"{i} * shift * 2 ** 56", f"7 // w[{i}]"] if self.is_risky else []))
 
     def condition(self) -> str:

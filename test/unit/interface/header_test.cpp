@@ -77,29 +77,29 @@ TEST(Names, TwoExportsMayNotDeclareTheSame) {
 class Header : public testing::Test {
  protected:
   Header() {
-    FileId file = sources_.add("odd*/100%s \"a\".apsi", "\n    x[i]");
-    module_.failures.add({ErrorKind::Index, {file, 5, 9}, R"(*/ too "far"??/)"});
+    FileId file = sources.add("odd*/100%s \"a\".apsi", "\n    x[i]");
+    module.failures.add({ErrorKind::Index, {file, 5, 9}, R"(*/ too "far"??/)"});
     ir::Port matrix = {.name = "A", .size = 6, .leaves = {{.shape = {2, 3}, .unit = "kg"}}, .column_major = true};
-    module_.exports = {{.name = "jac",
+    module.exports = {{.name = "jac",
                         .inputs = {cart(), matrix},
                         .outputs = {sparse("c", Layout::Csc), sparse("r", Layout::Csr), sparse("o", Layout::Coo)}},
                        {.name = "odd",
                         .inputs = {dense("class", 1, Scalar::Bool), dense("I", 0), dense("θ", 1, Scalar::I64)},
                         .outputs = {dense("errno")}},
                        {.name = "none", .outputs = {dense("y", 1, Scalar::F32)}}};
-    module_.constants = {{.name = "LOW", .bits = static_cast<ir::Bits>(-3)},
+    module.constants = {{.name = "LOW", .bits = static_cast<ir::Bits>(-3)},
                          {.name = "TOP", .type = Scalar::F64, .bits = ir::float_bits(Scalar::F64, -INFINITY)}};
   }
 
   std::string header(std::string_view prefix) const {
     std::vector<CompiledExport> compiled = {
         {20, estimate_frame(100), {ir::FailureId(0)}}, {20, {48, true, {"memcpy"}}}, {}};
-    return c_header(describe(module_, {std::string(prefix)}), compiled, module_, sources_,
+    return c_header(describe(module, {std::string(prefix)}), compiled, module, sources,
                     {.model = "odd*/a.apsi", .options = "-D s=\\"});
   }
 
-  ir::Module module_;
-  Sources sources_;
+  ir::Module module;
+  Sources sources;
 };
 
 TEST_F(Header, DocumentsBuffersAndFrames) {
