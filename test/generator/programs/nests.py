@@ -74,9 +74,8 @@ class Nest:
     def integer(self) -> str:
         i = self.rng.choice(self.indices)
         forms = [i, f"w[{i}]", f"w[{i}] * {i}", f"{i} % 3", f"({i} + 5) // (w[{i}] + 1)", f"({self.condition()})"]
-        forms += [
-            f"({i} - 9) * 2 ** {self.pick('3', '46', '47')} {self.pick('%', '//')} ({self.pick('7', f'2 * {i} - 21', 'n')})"
-        ]
+        power, operator = self.pick("3", "46", "47"), self.pick("%", "//")
+        forms.append(f"({i} - 9) * 2 ** {power} {operator} ({self.pick('7', f'2 * {i} - 21', 'n')})")
         return self.pick(*forms, *([f"{i} * shift * 2 ** 56", f"7 // w[{i}]"] if self.is_risky else []))
 
     def condition(self) -> str:

@@ -81,14 +81,14 @@ class Header : public testing::Test {
     module.failures.add({ErrorKind::Index, {file, 5, 9}, R"(*/ too "far"??/)"});
     ir::Port matrix = {.name = "A", .size = 6, .leaves = {{.shape = {2, 3}, .unit = "kg"}}, .column_major = true};
     module.exports = {{.name = "jac",
-                        .inputs = {cart(), matrix},
-                        .outputs = {sparse("c", Layout::Csc), sparse("r", Layout::Csr), sparse("o", Layout::Coo)}},
-                       {.name = "odd",
-                        .inputs = {dense("class", 1, Scalar::Bool), dense("I", 0), dense("θ", 1, Scalar::I64)},
-                        .outputs = {dense("errno")}},
-                       {.name = "none", .outputs = {dense("y", 1, Scalar::F32)}}};
+                       .inputs = {cart(), matrix},
+                       .outputs = {sparse("c", Layout::Csc), sparse("r", Layout::Csr), sparse("o", Layout::Coo)}},
+                      {.name = "odd",
+                       .inputs = {dense("class", 1, Scalar::Bool), dense("I", 0), dense("θ", 1, Scalar::I64)},
+                       .outputs = {dense("errno")}},
+                      {.name = "none", .outputs = {dense("y", 1, Scalar::F32)}}};
     module.constants = {{.name = "LOW", .bits = static_cast<ir::Bits>(-3)},
-                         {.name = "TOP", .type = Scalar::F64, .bits = ir::float_bits(Scalar::F64, -INFINITY)}};
+                        {.name = "TOP", .type = Scalar::F64, .bits = ir::float_bits(Scalar::F64, -INFINITY)}};
   }
 
   std::string header(std::string_view prefix) const {
